@@ -13,6 +13,9 @@ build() {
   read -ra cflags <<<"$(header cflags | tr '\n' ' ')"
   if [[ -e $HERE/$name.c ]]; then
     if grep -q '^SCENARIO' "$HERE/$name.c"; then cflags+=(-D_GNU_SOURCE "$SRCDIR/tests/lib/scenario.c"); fi
+    if grep -q '^#include "refusal.h"' "$HERE/$name.c"; then
+      cflags+=("$SRCDIR"/tests/lib/{refusal,ration}.c @"$SRCDIR"/tests/lib/ration.flags)
+    fi
     "$WAKEC" "${wakec_flags[@]}" "$CASE" -o "$name.h"
     "$WAKEC" "${wakec_flags[@]}" "$CASE" -o "$name.gen.c"
     compile "$name" "$name.gen.c" "$HERE/$name.c" -I"$SRCDIR/tests/lib" "${cflags[@]}"
