@@ -1,6 +1,8 @@
-/* How large an input wakec accepts. wakec(1) states these. */
+/* How large an input wakec accepts. docs/limits.md states these. */
 #ifndef WAKEC_BOUNDS_H
 #define WAKEC_BOUNDS_H
+
+#include <wake/base.h>
 
 enum {
   MAX_FILE_MIB = 16,
@@ -11,7 +13,7 @@ enum {
   MAX_MEMBERS = 4000000,  /* of all those instances together */
   MAX_WIRES = 500000,
   MAX_FOLDED = 4096, /* characters of an expression with its names folded in */
-  MAX_THREADS = 4096,
+  MAX_THREADS = WAKE_MOST_THREADS,
   MAX_CAPACITY = 1 << 30,
   MAX_CPU = 1023,
   MAX_ERRORS = 50 /* that are shown */

@@ -11,6 +11,7 @@ typedef struct {
   const char *text;
   size_t at;
   bool line_start, directive;
+  bool hides;           /* the line being read is an #if 0 */
   const char *unclosed; /* set when the last token, or a comment before it, has no end */
   size_t unclosed_at;
 } Lexer;
@@ -74,7 +75,7 @@ static size_t number_size(const char *start) {
 }
 
 static size_t punctuation_size(const char *start) {
-  if (!start[1]) return 1;
+  if (!start[1] || !strchr("<>=+-&|#.", start[1])) return 1;
   char text[4] = {start[0], start[1], start[2], '\0'};
   if (start[2] && is_one_of(text, "<<= >>= ...")) return 3;
   text[2] = '\0';
@@ -82,7 +83,7 @@ static size_t punctuation_size(const char *start) {
 }
 
 /* Fills in all but the token's text and its relation to its neighbours. */
-static bool next_token(Lexer *lexer, CToken *token) {
+static bool scan_token(Lexer *lexer, CToken *token) {
   lexer->unclosed = NULL;
   skip_blanks(lexer);
   const char *start = lexer->text + lexer->at;
@@ -108,6 +109,43 @@ static bool next_token(Lexer *lexer, CToken *token) {
   return true;
 }
 
+static bool next_is_one_of(Lexer *lexer, const char *words) {
+  CToken token;
+  return scan_token(lexer, &token) && !token.line_start &&
+         is_one_of(copy_text(lexer->text + token.begin, token.end - token.begin), words);
+}
+
+/* These look ahead from a '#', on a copy of the lexer. */
+static bool directive_is(Lexer lexer, const char *names) { return next_is_one_of(&lexer, names); }
+
+static bool is_if_zero(Lexer lexer) {
+  CToken token;
+  return next_is_one_of(&lexer, "if elif") && next_is_one_of(&lexer, "0") &&
+         (!scan_token(&lexer, &token) || token.line_start);
+}
+
+static bool starts_directive(const CToken *token) { return token->directive && token->line_start; }
+
+/* Moves on to the '#' of the #else, #elif or #endif that ends what is hidden. */
+static bool skip_hidden(Lexer *lexer, CToken *token) {
+  int depth = 0;
+  do {
+    if (!starts_directive(token)) continue;
+    if (!depth && directive_is(*lexer, "else elif elifdef elifndef endif")) return true;
+    depth += directive_is(*lexer, "if ifdef ifndef") - directive_is(*lexer, "endif");
+  } while (scan_token(lexer, token));
+  return false;
+}
+
+/* What #if 0 hides is like a comment: it may be prose, or half a function. */
+static bool next_token(Lexer *lexer, CToken *token) {
+  if (!scan_token(lexer, token)) return false;
+  if (!token->line_start) return true;
+  if (lexer->hides && !skip_hidden(lexer, token)) return false;
+  lexer->hides = starts_directive(token) && is_if_zero(*lexer);
+  return true;
+}
+
 Code *code_new(Span span, const char *text) {
   Code *code = NEW(Code);
   *code = (Code){.span = span, .text = text};
@@ -118,7 +156,8 @@ Code *code_new(Span span, const char *text) {
     *token = next;
     token->text = copy_text(text + next.begin, next.end - next.begin);
     if (previous) {
-      token->member = token->kind == CTOKEN_NAME && is_one_of(previous->text, ". ->");
+      token->member =
+          token->kind == CTOKEN_NAME && (same(previous->text, ".") || same(previous->text, "->"));
       previous->called = previous->kind == CTOKEN_NAME && same(token->text, "(");
     }
     APPEND(code->tokens, token);
@@ -189,9 +228,9 @@ CodeEnd code_find_end(const char *text, size_t open) {
   for (CToken token; next_token(&lexer, &token);) {
     if (after_hash && token.directive)
       follow_directive(&nesting, copy_text(text + token.begin, token.end - token.begin));
-    after_hash = token.directive && token.line_start;
+    after_hash = starts_directive(&token);
     if (token.directive) continue;
-    /* What #if 0 hides may be prose, with apostrophes. */
+    /* What an #if hides may be prose, with apostrophes. */
     if (lexer.unclosed && !nesting.conditionals) break;
     if (text[token.begin] == text[open]) nesting.depth++;
     if (text[token.begin] == close && --nesting.depth == 0) return (CodeEnd){token.begin, NULL};

@@ -18,7 +18,7 @@ typedef struct {
   bool line_start;   /* the first on its line; a backslash does not end a line */
 } CToken;
 
-/* A piece of C, without the braces around it. Comments give no tokens. */
+/* A piece of C, without the braces around it. Comments and what #if 0 hides give no tokens. */
 typedef struct Code {
   Span span;
   const char *text;

@@ -24,11 +24,30 @@ static const char *kind_of(const Type *type) {
   return format("WAKE_PARAM_KIND(%s)", type->c_name);
 }
 
+static bool follows_others(const Binding *param) {
+  if (param->kind != BINDING_PARAM || !param->value) return false;
+  FOR_EACH (used, param->value->uses)
+    if (used->kind == BINDING_PARAM) return true;
+  return false;
+}
+
+static const char *derivation_name(const Generator *generator, const Binding *param) {
+  return format("%s_value_%d_%s", generator->name, param->index, param->name);
+}
+
+static void emit_derivation(Generator *generator, const Binding *param) {
+  PUT("\nstatic void %s(void *wake_config) {\n  %s_config *wake_c = wake_config;\n",
+      derivation_name(generator, param), generator->name);
+  emit_default(generator, param, &(Table){0});
+  PUT("}\n");
+}
+
 static void emit_param(Generator *generator, const Binding *param) {
   PUT("  {.name = %s, .type = %s, .fallback = %s,\n   .help = %s,\n", c_string(param->name),
       c_string(param->type->spelling), c_string(param->value ? param->value->written : NULL),
       c_string(param->help));
   write_at(&generator->writer, param->span, "   .kind = ", kind_of(param->type), ",");
+  if (follows_others(param)) PUT("   .derive = %s,\n", derivation_name(generator, param));
   PUT("   .offset = offsetof(%s_config, %s), .size = sizeof(%s)%s},\n", generator->name,
       param->name, param->type->c_name, range_of(generator->graph, param));
 }
@@ -42,6 +61,8 @@ static bool takes_arguments(const Generator *generator) {
 void emit_main(Generator *generator) {
   const char *name = generator->name;
   int count = 0;
+  FOR_EACH (binding, generator->graph->bindings)
+    if (follows_others(binding)) emit_derivation(generator, binding);
   FOR_EACH (binding, generator->graph->bindings) {
     if (binding->kind != BINDING_PARAM) continue;
     if (!count++) PUT("\nstatic const wake_param_def %s_table_params[] = {\n", name);

@@ -2,6 +2,7 @@
  *
  * Each const and argument gets a function that computes it. A constant one is called wherever it is
  * used, and folds away. Any other is called once, as the graph opens, and stored in the values. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "generator.h"
@@ -34,8 +35,12 @@ static const char *member_name(const Binding *binding) {
   return format("wake_%d_%s", binding->index, binding->name);
 }
 
+/* `values` is NULL where defaults are worked out, before the graph has any. */
 const char *binding_text(const Generator *generator, const Binding *binding, const char *values) {
   if (binding_is_folded(binding)) return format("%s(NULL)", function_name(generator, binding));
+  if (!values)
+    return binding->kind == BINDING_PARAM ? format("wake_c->%s", binding->name)
+                                          : member_name(binding);
   return format("((struct %s_values *)%s)->%s", generator->name, values, member_name(binding));
 }
 
@@ -113,10 +118,9 @@ static void begin_hook(Generator *generator, const char *name) {
       generator->name, name, generator->name);
 }
 
-static void emit_stores(Generator *generator, BindingKind kind) {
-  FOR_EACH (binding, generator->graph->bindings)
-    if (binding->kind == kind && is_stored(binding))
-      PUT("  self->%s = %s(self);\n", member_name(binding), function_name(generator, binding));
+static void emit_store(Generator *generator, const Binding *binding) {
+  if (is_stored(binding))
+    PUT("  self->%s = %s(self);\n", member_name(binding), function_name(generator, binding));
 }
 
 static void emit_param_copy(Generator *generator, const Binding *param) {
@@ -124,7 +128,7 @@ static void emit_param_copy(Generator *generator, const Binding *param) {
   if (param->type->kind == TYPE_BYTES) PUT("  wake_own_bytes(&self->wake, &self->%s);\n", member);
   if (param->type->kind != TYPE_STRING) return;
   PUT("  wake_own_string(&self->wake, &self->%s);\n", member);
-  if (param->value) return;
+  if (!param->awaits_host) return;
   PUT("  if (!self->%s) {\n    wake_fail(&self->wake, %s, %d, \"the param '%s' is required\");\n"
       "    return;\n  }\n",
       member, c_string(param->span.file->name), span_line(param->span), param->name);
@@ -134,22 +138,22 @@ static void emit_init(Generator *generator) {
   begin_hook(generator, "init");
   FOR_EACH (binding, generator->graph->bindings) {
     if (binding->kind == BINDING_PARAM) emit_param_copy(generator, binding);
-    if (binding->kind == BINDING_CONST && is_stored(binding))
-      PUT("  self->%s = %s(self);\n", member_name(binding), function_name(generator, binding));
+    if (binding->kind == BINDING_CONST) emit_store(generator, binding);
     if (binding->kind == BINDING_SHARED && binding->value)
       emit_assignment(generator, format("self->%s", binding->name), binding->type, binding->value,
                       value_text(generator, binding->value, "self"));
   }
   PUT("}\n");
   begin_hook(generator, "bind");
-  emit_stores(generator, BINDING_ARGUMENT);
+  FOR_EACH (binding, generator->graph->bindings)
+    if (binding->kind == BINDING_ARGUMENT) emit_store(generator, binding);
   PUT("}\n");
 }
 
 static void emit_hook(Generator *generator, const char *name, const Code *body) {
   if (!body) return;
   Unit unit = {0};
-  APPEND(unit.codes, body);
+  unit_add_code(&unit, body);
   begin_hook(generator, name);
   define_calls(generator, &unit, NULL);
   Table declared = {0};
@@ -163,22 +167,40 @@ static void emit_hook(Generator *generator, const char *name, const Code *body) 
   PUT("}\n");
 }
 
+static int compare_indexes(const void *left, const void *right) {
+  return (*(Binding *const *)left)->index - (*(Binding *const *)right)->index;
+}
+
+/* Declares the stored consts that the param rests on, but for those in `declared`. */
+static void emit_local_consts(Generator *generator, const Binding *param, Table *declared) {
+  LIST(const Binding) needed = {0};
+  APPEND(needed, param);
+  FOR_EACH (user, needed)
+    FOR_EACH (used, user->value->uses)
+      if (is_stored(used) && !table_add(declared, member_name(used), used)) APPEND(needed, used);
+  qsort((void *)needed.items, (size_t)needed.count, sizeof(Binding *), compare_indexes);
+  FOR_EACH (used, needed)
+    if (used != param)
+      write_at(&generator->writer, used->value->code->span,
+               format("  WAKE_UNQUALIFIED(%s) %s = (", used->type->c_name, member_name(used)),
+               value_text(generator, used->value, NULL), ");");
+}
+
+void emit_default(Generator *generator, const Binding *param, Table *declared) {
+  emit_local_consts(generator, param, declared);
+  emit_assignment(generator, format("wake_c->%s", param->name), param->type, param->value,
+                  value_text(generator, param->value, NULL));
+}
+
 static void emit_defaults(Generator *generator) {
   const char *name = generator->name;
-  PUT("\n%s_config %s_defaults(void) {\n  %s_config wake_c = {.user = NULL};\n", name, name, name);
-  bool needs_values = false;
+  PUT("\n%s_config %s_defaults(void) {\n  %s_config wake_c[1] = {{.user = NULL}};\n", name, name,
+      name);
+  Table declared = {0};
   FOR_EACH (binding, generator->graph->bindings)
-    if (binding->kind == BINDING_PARAM && binding->value)
-      FOR_EACH (used, binding->value->uses) needs_values |= is_stored(used);
-  if (needs_values) {
-    PUT("  struct %s_values wake_v = {.wake_config = wake_c}, *self = &wake_v;\n", name);
-    emit_stores(generator, BINDING_CONST);
-  }
-  FOR_EACH (binding, generator->graph->bindings)
-    if (binding->kind == BINDING_PARAM && binding->value)
-      emit_assignment(generator, format("wake_c.%s", binding->name), binding->type, binding->value,
-                      value_text(generator, binding->value, "self"));
-  PUT("  return wake_c;\n}\n");
+    if (binding->kind == BINDING_PARAM && !binding->awaits_host)
+      emit_default(generator, binding, &declared);
+  PUT("  return *wake_c;\n}\n");
 }
 
 void emit_values(Generator *generator) {

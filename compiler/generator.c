@@ -47,22 +47,45 @@ static bool code_reads_errno(const Code *code) {
 
 bool node_reads_errno(const Generator *generator, const Node *node) {
   const Unit *unit = unit_of(generator, node);
-  FOR_EACH (code, unit->codes)
-    if (code_reads_errno(code)) return true;
-  return generator->reads_errno || unit->helpers.count;
+  return generator->reads_errno || unit->reads_errno || unit->helpers.count;
+}
+
+static void count_emit(Unit *unit, const char *output) {
+  if (!table_get(&unit->emits, output)) table_add(&unit->emits, output, NEW(int));
+  ++*(int *)table_get(&unit->emits, output);
+}
+
+void unit_add_code(Unit *unit, const Code *code) {
+  APPEND(unit->codes, code);
+  unit->reads_errno |= code_reads_errno(code);
+  FOR_EACH (token, code->tokens) {
+    if (!token->called) continue;
+    if (token->member) table_add(&unit->member_calls, token->text, token);
+    if (is_one_of(token->text, "emit emitf")) count_emit(unit, "");
+    if (is_one_of(token->text, "emit_to emitf_to") && token_index + 2 < code->tokens.count)
+      count_emit(unit, code->tokens.items[token_index + 2]->text);
+  }
+}
+
+static void add_item_names(Table *names, const CItem *item) {
+  FOR_EACH (name, item->names) table_add(names, name, item);
+  FOR_EACH (name, item->macros) table_add(names, name, item);
 }
 
 static void gather_codes(Unit *unit, const Instance *instance) {
   FOR_EACH (block, instance->helpers) {
-    APPEND(unit->codes, block);
+    unit_add_code(unit, block);
     CItems items = code_items(block);
-    FOR_EACH (item, items) APPEND(unit->helpers, item);
+    FOR_EACH (item, items) {
+      APPEND(unit->helpers, item);
+      add_item_names(&unit->helper_names, item);
+    }
   }
   FOR_EACH (input, instance->inputs)
-    if (input->body) APPEND(unit->codes, input->body);
-  FOR_EACH (trigger, instance->triggers) APPEND(unit->codes, trigger->body);
+    if (input->body) unit_add_code(unit, input->body);
+  FOR_EACH (trigger, instance->triggers) unit_add_code(unit, trigger->body);
   for (int hook = 0; hook < HOOK_COUNT; hook++)
-    if (instance->hooks[hook]) APPEND(unit->codes, instance->hooks[hook]);
+    if (instance->hooks[hook]) unit_add_code(unit, instance->hooks[hook]);
 }
 
 /* A macro in the graph's own C may make the call for it. WAKE_NODE lets a library do anything. */
@@ -72,16 +95,8 @@ static bool may_call(const Generator *generator, const Unit *unit, const char *n
 }
 
 static int count_emits(const Unit *unit, const Output *output) {
-  int count = 0;
-  FOR_EACH (code, unit->codes) {
-    FOR_EACH (token, code->tokens) {
-      if (!token->called) continue;
-      count += output->name ? is_one_of(token->text, "emit_to emitf_to") &&
-                                  code_token_is(code, token_index + 2, output->name)
-                            : is_one_of(token->text, "emit emitf");
-    }
-  }
-  return count ? count : 1;
+  const int *count = table_get(&unit->emits, output->name ? output->name : "");
+  return count ? *count : 1;
 }
 
 /* How many bodies it would take to inline all that the node calls. Stops counting past the limit.
@@ -126,8 +141,7 @@ static void study_c_block(Generator *generator, const Code *block) {
   CItems items = code_items(block);
   FOR_EACH (item, items) {
     APPEND(generator->items, item);
-    FOR_EACH (name, item->names) table_add(&generator->item_names, name, item);
-    FOR_EACH (name, item->macros) table_add(&generator->item_names, name, item);
+    add_item_names(&generator->item_names, item);
   }
 }
 

@@ -10,12 +10,16 @@
 typedef struct {
   const char *prefix; /* of all its C names; also its struct's tag and its member in its stage */
   LIST(const Code) codes; /* every body and c block */
+  Table member_calls;     /* the names that they call after . or -> */
+  Table emits;            /* how often they emit, as an int, by output; "" is the unnamed one */
+  bool reads_errno;
   LIST(CItem) helpers;
-  Table renamed;    /* the names from its c blocks that must change, to their new ones */
-  bool can_end;     /* while its inputs are still open */
-  bool can_suspend; /* it, or a node that it calls */
-  int depth;        /* of direct calls below it since the last one kept out of line */
-  long copies;      /* of bodies, if those calls are inlined */
+  Table helper_names; /* what those define */
+  Table renamed;      /* the names from its c blocks that must change, to their new ones */
+  bool can_end;       /* while its inputs are still open */
+  bool can_suspend;   /* it, or a node that it calls */
+  int depth;          /* of direct calls below it since the last one kept out of line */
+  long copies;        /* of bodies, if those calls are inlined */
   bool is_out_of_line;
   bool measures; /* it declares a counter, a gauge or a histogram */
 } Unit;
@@ -48,6 +52,7 @@ static inline const char *prefix_of(const Generator *generator, const Node *node
 
 /* generator.c */
 Generator *generator_new(FILE *out, const Plan *plan, const EmitOptions *options);
+void unit_add_code(Unit *unit, const Code *code);
 bool unit_calls(const Unit *unit, const char *name);
 bool unit_mentions(const Unit *unit, const char *name);
 bool node_reads_errno(const Generator *generator, const Node *node);
@@ -100,6 +105,7 @@ void emit_constant(Generator *generator, const Binding *binding, const char *val
 void emit_assignment(Generator *generator, const char *place, const Type *type, const Value *value,
                      const char *text);
 void emit_number_function(Generator *generator, const char *name, const Value *value);
+void emit_default(Generator *generator, const Binding *param, Table *declared);
 void emit_values(Generator *generator);
 
 /* emit_handler.c */

@@ -3,10 +3,11 @@
 
 #include "table.h"
 
-bool wire_has_own_queue(const Wire *wire) {
-  return wire->full != FULL_WAIT || wire->merge != MERGE_NONE || wire->after.count ||
-         wire->feedback;
+bool wire_has_own_lane(const Wire *wire) {
+  return wire->full != FULL_WAIT || wire->merge != MERGE_NONE || wire->feedback;
 }
+
+bool wire_has_own_queue(const Wire *wire) { return wire_has_own_lane(wire) || wire->after.count; }
 
 bool type_is_unknown(const Type *type) { return same(type->spelling, "?"); }
 

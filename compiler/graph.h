@@ -60,6 +60,7 @@ struct Binding {
   const Type *type;
   const Value *value; /* NULL for a required param, and for shared state that starts as zero */
   const char *help;   /* of a param, or NULL */
+  bool awaits_host;   /* a param that is required, or whose default rests on one that is */
   Span span;
 };
 
@@ -225,7 +226,10 @@ typedef struct {
   bool partial; /* errors left instances or wires out; never set on a graph that is planned */
 } Graph;
 
-/* Whether the wire has `full`, `merge`, `after` or `feedback`, and so a queue of its own. */
+/* Whether the wire has `full`, `merge` or `feedback`, and so a ring that no other wire reads. */
+bool wire_has_own_lane(const Wire *wire);
+
+/* Whether it has one of those or `after`, and so is queued apart from other wires. */
 bool wire_has_own_queue(const Wire *wire);
 
 /* Whether an error left the type unknown. Such a type matches every other. */

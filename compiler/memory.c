@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wake/base.h>
 
 /* Under AddressSanitizer each allocation is a block of its own, so that overruns are seen. */
-#ifdef __SANITIZE_ADDRESS__
-enum { BLOCK_SIZE = 0 };
-#else
-enum { BLOCK_SIZE = 256 * 1024 };
-#endif
+enum {
+  BLOCK_SIZE = WAKE_ADDRESS_SANITIZER ? 0 : 256 * 1024,
+  ALIGNMENT = WAKE_ADDRESS_SANITIZER ? 1 : alignof(max_align_t)
+};
 
 typedef struct Block {
   struct Block *previous;
@@ -27,7 +27,7 @@ void out_of_memory(void) {
 }
 
 void *allocate(size_t size) {
-  size += -size % alignof(max_align_t);
+  size += -size % ALIGNMENT;
   if (!newest || newest->size - newest->used < size) {
     size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
     Block *block = calloc(1, sizeof *block + room);

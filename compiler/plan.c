@@ -9,10 +9,6 @@ bool instance_is_ordered(const Instance *instance) {
   return instance->stage && instance->stage->ordered;
 }
 
-bool wire_has_own_lane(const Wire *wire) {
-  return wire->full != FULL_WAIT || wire->merge != MERGE_NONE || wire->feedback;
-}
-
 const char *wire_name(const Wire *wire) {
   return format("%s -> %s", output_label(wire->from), input_label(wire->to));
 }

@@ -77,9 +77,6 @@ static inline Node *plan_receiver(const Plan *plan, const Wire *wire) {
 bool instance_is_pooled(const Instance *instance);
 bool instance_is_ordered(const Instance *instance);
 
-/* Whether the wire's options call for a ring that no other wire reads. */
-bool wire_has_own_lane(const Wire *wire);
-
 /* "parse.malformed -> complain" */
 const char *wire_name(const Wire *wire);
 

@@ -16,16 +16,23 @@ Binding *add_binding(Resolver *r, BindingKind kind, const Decl *decl, const Type
   return binding;
 }
 
-/* Consts and the defaults of params are worked out before any param or state has a value. */
-static void require_consts(const Decl *decl, const ValueSyntax *syntax, const Value *value) {
+/* Consts are worked out first, then params, and then shared state. */
+static void require_earlier(const Decl *decl, const ValueSyntax *syntax, const Value *value) {
+  bool is_const = decl->kind == DECL_CONST;
   FOR_EACH (used, value->uses) {
-    if (used->kind == BINDING_CONST) continue;
-    Diagnostic *error =
-        error_at(syntax->span, "the %s '%s' cannot use the %s '%s'",
-                 decl->kind == DECL_CONST ? "const" : "default of", decl->name.text,
-                 used->kind == BINDING_PARAM ? "param" : "shared state", used->name);
+    if (used->kind == BINDING_CONST || (used->kind == BINDING_PARAM && !is_const)) continue;
+    Diagnostic *error = error_at(
+        syntax->span, "the %s '%s' cannot use the %s '%s'", is_const ? "const" : "default of",
+        decl->name.text, used->kind == BINDING_PARAM ? "param" : "shared state", used->name);
     add_hint(error, "use a const here, or work the value out in shared state or an argument");
   }
+}
+
+static bool awaits_host(const Value *value) {
+  if (!value) return true;
+  FOR_EACH (used, value->uses)
+    if (used->awaits_host) return true;
+  return false;
 }
 
 /* Returns NULL if the symbol depends on itself, or on too many others. */
@@ -42,8 +49,9 @@ Binding *resolve_binding(Resolver *r, Symbol *symbol, Span wanted_at) {
   const ValueSyntax *syntax = symbol->override ? symbol->override : decl->value;
   const Value *value =
       syntax ? resolve_value(r, scope, syntax, type, format("'%s'", decl->name.text)) : NULL;
-  if (value && kind != BINDING_SHARED) require_consts(decl, syntax, value);
+  if (value && kind != BINDING_SHARED) require_earlier(decl, syntax, value);
   symbol->binding = add_binding(r, kind, decl, type, value);
+  symbol->binding->awaits_host = kind == BINDING_PARAM && awaits_host(value);
   leave_symbol(r, symbol);
   return symbol->binding;
 }

@@ -17,10 +17,7 @@ typedef struct {
 } Rewrite;
 
 bool unit_calls_member(const Unit *unit, const char *name) {
-  FOR_EACH (code, unit->codes)
-    FOR_EACH (token, code->tokens)
-      if (token->member && token->called && same(token->text, name)) return true;
-  return false;
+  return table_get(&unit->member_calls, name);
 }
 
 static bool opens_record(const Code *code, int brace) {
@@ -146,13 +143,8 @@ const char *rewrite_body(const Unit *unit, const Instance *instance, const Code 
 /* A name that the graph's own C defines keeps that meaning, and so does a library's function. */
 static bool means_other(const Generator *generator, const Unit *unit, const Code *code,
                         const Binding *binding) {
-  FOR_EACH (item, unit->helpers) {
-    FOR_EACH (name, item->names)
-      if (same(name, binding->name)) return true;
-    FOR_EACH (macro, item->macros)
-      if (same(macro, binding->name)) return true;
-  }
-  return table_get(&generator->item_names, binding->name) || declares(code, binding->name) ||
+  return table_get(&unit->helper_names, binding->name) ||
+         table_get(&generator->item_names, binding->name) || declares(code, binding->name) ||
          (code_calls(code, binding->name) && !same(binding->type->spelling, "function"));
 }
 

@@ -44,11 +44,11 @@ void *table_add(Table *table, const char *key, const void *value) {
 bool same(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
 
 int word_index(const char *word, const char *words) {
-  size_t wanted = strlen(word);
   for (int index = 0; *words; index++) {
-    size_t size = strcspn(words, " ");
-    if (size == wanted && memcmp(word, words, size) == 0) return index;
-    words += size + (words[size] == ' ');
+    const char *rest = word;
+    for (; *rest && *rest == *words && *words != ' '; words++) rest++;
+    if (!*rest && (!*words || *words == ' ')) return index;
+    while (*words && *words++ != ' ') continue;
   }
   return -1;
 }

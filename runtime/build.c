@@ -4,8 +4,6 @@
 
 #include "engine.h"
 
-enum { MOST_THREADS = 4096 };
-
 static void add_node_if(bool wanted, wake_nodes *nodes, wake_node *node) {
   if (wanted) nodes->items[nodes->count++] = node;
 }
@@ -92,7 +90,7 @@ static bool read_option(wake_graph *graph, const wake_stage *stage, const char *
 static bool build_stage(wake_graph *graph, wake_stage *stage) {
   const wake_stage_def *def = stage->def;
   int64_t threads = 1;
-  if (!read_option(graph, stage, "threads", def->threads, MOST_THREADS, &threads) ||
+  if (!read_option(graph, stage, "threads", def->threads, WAKE_MOST_THREADS, &threads) ||
       !read_option(graph, stage, "capacity", def->capacity, INT64_MAX, &stage->capacity))
     return false;
   stage->workers = ALLOCATE(graph, threads, wake_worker *);

@@ -122,6 +122,13 @@ static bool check_required(const wake_command *command) {
   return complete;
 }
 
+static void derive_defaults(const wake_command *command) {
+  for (int i = 0; i < command->program->param_count; i++) {
+    const wake_param_def *param = &command->program->params[i];
+    if (param->derive && command->origins[i] == WAKE_FROM_DEFAULT) param->derive(command->config);
+  }
+}
+
 bool wake_options_read(wake_command *command, int argc, char **argv) {
   Words words = {argv + 1, argv + argc};
   int count = 0;
@@ -140,5 +147,8 @@ bool wake_options_read(wake_command *command, int argc, char **argv) {
   }
   command->options.arguments = argv + 1;
   command->options.argument_count = count;
-  return command->help || check_required(command);
+  if (command->help) return true;
+  if (!check_required(command)) return false;
+  derive_defaults(command);
+  return true;
 }

@@ -21,6 +21,10 @@ TEST(braces_that_do_not_count) {
   CU_ASSERT(ends_before_last("{\n#define OPEN { \\\n {\n#error don't\n}}"));
   CU_ASSERT(ends_before_last("{\n#if A\nif (a) {\n#elif B\nif (b) {\n#else\n{\n#endif\n} }}"));
   CU_ASSERT(ends_before_last("{\n#if 0\nit isn't C\n#endif\n}}"));
+  CU_ASSERT(ends_before_last("{\n#if 0\nif (a) {\n#endif\n}}"));
+  CU_ASSERT(ends_before_last("{\n# if 0 // off\n}\n#ifdef A\n#else\n}\n#endif\n}\n#endif\n}}"));
+  CU_ASSERT(ends_before_last("{\n#if 0\n}\n#elif 0\n}\n#else\n{\n#endif\n} }}"));
+  CU_ASSERT(ends_before_last("{\n#if 0 || A\n{\n#endif\n} }}"));
   CU_ASSERT(ends_before_last("{ int million = 1'000'000, thousand = 1'000; }}"));
 }
 
@@ -88,6 +92,7 @@ TEST(items_of_directives) {
   expect_items("#include <a.h> // why\n\n/* b */\n#define B(x) \\\n x;\nint c;\n", ";#B;c;");
   expect_items("#if A\nint f(void) {}\n#else\n#define G\nint f(void) {}\n#endif\nint h;",
                "f#G();h;");
+  expect_items("#if 0\nint f(void) {\n#endif\nint h;", ";h;");
   expect_items(" /* only a comment */ ", ";");
   expect_items("", "");
 }

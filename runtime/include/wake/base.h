@@ -28,6 +28,9 @@
 /* Our half of an asymmetric fence. The other thread pays, with wake_fence_all_threads(). */
 #define WAKE_LIGHT_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+/* In one stage. wakec checks this too. */
+enum { WAKE_MOST_THREADS = 4096 };
+
 #ifdef __has_feature
 #define WAKE_HAS_FEATURE(name) __has_feature(name)
 #else

@@ -75,6 +75,8 @@ typedef struct {
   size_t offset, size; /* in the config */
   bool positive;       /* it is a stage's `threads` or `capacity`, so at least 1 */
   uint64_t most;       /* if not 0, a bound besides that of its type */
+  /* Sets it to its default, if that uses other params; else NULL. Those come before it. */
+  void (*derive)(void *config);
 } wake_param_def;
 
 typedef struct {
