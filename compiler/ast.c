@@ -84,10 +84,11 @@ TypeSyntax *type_add(TypeSyntax *type, Span word_or_star) {
   return type;
 }
 
-/* Events and state are assigned to, so a const on the whole type is dropped. */
+/* Events and state are assigned to, so a const on the whole type is no part of it. */
 TypeSyntax *type_finish(TypeSyntax *type) {
   size_t marks = strlen(type->marks);
-  if (marks && type->marks[marks - 1] == 'c') type->marks = copy_text(type->marks, marks - 1);
+  type->is_const = marks && type->marks[marks - 1] == 'c';
+  if (type->is_const) type->marks = copy_text(type->marks, marks - 1);
   if (!*type->base || is_one_of(type->base, "struct union enum"))
     error_at(type->span, "this type has no name");
   return type;

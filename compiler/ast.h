@@ -21,6 +21,7 @@ typedef struct {
   const char *base;   /* "unsigned long", "Hit", "T" */
   const char *marks;  /* a c for each const and a * for each star: "c*" is const T * */
   const Code *length; /* what stands between [ and ], or NULL */
+  bool is_const;      /* as a whole; that is not among the marks */
   Span span;
 } TypeSyntax;
 

@@ -82,11 +82,18 @@ static const char input_definitions[] =
 
 /* The event is copied only on the slow path, so that on the fast one it stays in registers. */
 static void emit_send_body(Generator *generator, const Node *input, const char *port,
-                           const char *timeout) {
-  if (input_is_simple(input))
+                           const char *timeout, bool is_private) {
+  const char *slow = format("wake_port_send(%s, &wake_copy_of_event, 1, %s, NULL)", port, timeout);
+  if (input_is_simple(input) && is_private) {
+    PUT("  if (wake_sender_has_room(%s))\n"
+        "    return wake_sender_push(%s, &wake_event, sizeof wake_event);\n",
+        port, port);
+    slow = format("wake_sender_result(%s,\n      %s)", port, slow);
+  } else if (input_is_simple(input)) {
     PUT("  if (wake_port_push(%s, &wake_event, sizeof wake_event)) return WAKE_OK;\n", port);
+  }
   emit_template(generator, "  ^ wake_copy_of_event = wake_event;\n", input);
-  PUT("  return wake_port_send(%s, &wake_copy_of_event, 1, %s, NULL);\n}\n", port, timeout);
+  PUT("  return %s;\n}\n", slow);
 }
 
 void emit_api_declarations(Generator *generator) {
@@ -99,7 +106,8 @@ void emit_api_declarations(Generator *generator) {
   FOR_EACH (node, generator->plan->nodes) {
     if (node->place->stage) continue;
     emit_template(generator, input_declarations, node);
-    emit_send_body(generator, node, "(wake_port *)wake_s", "WAKE_FOREVER");
+    emit_send_body(generator, node, "(wake_port *)wake_s", "WAKE_FOREVER",
+                   input_has_private_senders(node));
   }
   PUT("\n#ifdef __cplusplus\n}\n#endif\n#endif\n");
 }
@@ -111,7 +119,7 @@ void emit_api_definitions(Generator *generator) {
     if (node->place->stage) continue;
     PUT("\n#define WAKE_PORT wake_graph_port((wake_graph *)wake_g, %d)\n", node->place->index);
     emit_template(generator, input_definitions, node);
-    emit_send_body(generator, node, "WAKE_PORT", "wake_timeout");
+    emit_send_body(generator, node, "WAKE_PORT", "wake_timeout", false);
     PUT("#undef WAKE_PORT\n");
   }
 }

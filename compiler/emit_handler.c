@@ -123,7 +123,7 @@ static void emit_state_and_helpers(Generator *generator, const Node *node) {
 
 /* Finishes a function whose head is written. A macro may name what the body itself does not. */
 static void emit_body(Generator *generator, const Node *node, const Code *body,
-                      const char *variable) {
+                      const char *variable, bool is_in_place) {
   const Unit *unit = unit_of(generator, node);
   const Instance *instance = node->instance;
   bool hides_key = same(variable, "key");
@@ -133,7 +133,8 @@ static void emit_body(Generator *generator, const Node *node, const Code *body,
   }
   if (instance->key_type && !hides_key && unit_mentions(unit, "key"))
     PUT("  __extension__ const __auto_type key WAKE_UNUSED = self->wake_key;\n");
-  write_at(&generator->writer, body->span, "{", rewrite_body(unit, instance, body, variable), "}");
+  write_at(&generator->writer, body->span, "{",
+           rewrite_body(unit, instance, body, variable, is_in_place), "}");
   PUT("}\n");
 }
 
@@ -153,12 +154,22 @@ static void emit_init(Generator *generator, const Node *node) {
   PUT("}\n");
 }
 
+const char *body_call(const Generator *generator, const Node *node, const Input *input) {
+  const Unit *unit = unit_of(generator, node);
+  return format("%s_on_%s(self, %s)", unit->prefix, input->name,
+                input_reads_in_place(generator, unit, input) ? "wake_event"
+                                                             : event_value(input->type));
+}
+
 static void emit_input(Generator *generator, const Node *node, const Input *input) {
   const char *variable = input->body ? input->variable : "wake_event";
+  bool is_in_place = input_reads_in_place(generator, unit_of(generator, node), input);
+  const char *declarator = input->is_const ? format("const %s", variable) : variable;
   PUT("\nWAKE_FUSED void %s_on_%s(Self *self WAKE_UNUSED, %s WAKE_UNUSED) {\n",
-      prefix_of(generator, node), input->name, declaration(input->type, variable));
+      prefix_of(generator, node), input->name,
+      is_in_place ? event_parameter(input->type) : declaration(input->type, declarator));
   if (input->body) {
-    emit_body(generator, node, input->body, variable);
+    emit_body(generator, node, input->body, variable, is_in_place);
     return;
   }
   const char *port = node->instance->path;
@@ -174,12 +185,12 @@ static void emit_hooks(Generator *generator, const Node *node) {
     const char *variable = hook == HOOK_ERROR ? instance->error_variable : NULL;
     const char *more = format(", const wake_error *%s WAKE_UNUSED", variable ? variable : "wake_e");
     begin_hook(generator, node, format("on_%s", hook_name(hook)), hook == HOOK_ERROR ? more : "");
-    emit_body(generator, node, instance->hooks[hook], variable);
+    emit_body(generator, node, instance->hooks[hook], variable, false);
   }
   FOR_EACH (trigger, instance->triggers) {
     const char *name = trigger_name(instance, trigger_index);
     begin_hook(generator, node, name, "");
-    emit_body(generator, node, trigger->body, NULL);
+    emit_body(generator, node, trigger->body, NULL, false);
     if (trigger->period)
       emit_number_function(generator,
                            format("%s_period_%d", prefix_of(generator, node), trigger_index),

@@ -44,11 +44,9 @@ static void emit_find(Generator *generator, const Node *node) {
   PUT("  return %s_create(wake_owner, wake_sought, wake_hash);\n}\n", prefix);
 }
 
-static void emit_call(Generator *generator, const Node *node, const Input *input,
-                      const char *event) {
+static void emit_call(Generator *generator, const Node *node, const Input *input) {
   if (node->instance->hooks[HOOK_FLUSH]) PUT("  wake_key_touch(&self->wake);\n");
-  PUT("  %s_on_%s(self, %s);\n  wake_key_handled(&self->wake);\n", prefix_of(generator, node),
-      input->name, event);
+  PUT("  %s;\n  wake_key_handled(&self->wake);\n", body_call(generator, node, input));
 }
 
 static void begin_input(Generator *generator, const Node *node, const Input *input,
@@ -57,7 +55,7 @@ static void begin_input(Generator *generator, const Node *node, const Input *inp
   PUT("\n%s bool %s_%s_%s(wake_node *wake_owner, %s) {\n  if (wake_node_refuses(wake_owner)) "
       "return false;\n",
       unit->is_out_of_line ? "WAKE_APART" : "WAKE_FUSED", unit->prefix, verb, input->name,
-      declaration(input->type, "wake_event"));
+      event_parameter(input->type));
   if (node->gated_wires.count) PUT("  wake_owner->dirty = true;\n");
 }
 
@@ -65,24 +63,25 @@ static void emit_take(Generator *generator, const Node *node, const Input *input
   const char *prefix = prefix_of(generator, node);
   begin_input(generator, node, input, "take");
   PUT("  struct %s *self = %s_find(wake_owner, %s);\n", prefix, prefix,
-      key_of(input, "wake_event"));
+      key_of(input, event_value(input->type)));
   PUT("  if (WAKE_UNLIKELY(!self)) {\n    wake_node_handled(wake_owner);\n    return false;\n  "
       "}\n");
-  emit_call(generator, node, input, "wake_event");
+  emit_call(generator, node, input);
   PUT("  wake_node_handled(wake_owner);\n  return true;\n}\n");
 }
 
 static void emit_broadcast(Generator *generator, const Node *node, const Input *input) {
   const char *prefix = prefix_of(generator, node);
-  PUT("\nstatic void %s_each_%s(void *wake_self, const void *wake_event) {\n"
-      "  struct %s *self = wake_self;\n",
-      prefix, input->name, prefix);
-  emit_call(generator, node, input, format("*(%s const *)wake_event", input->type->c_name));
+  PUT("\nstatic void %s_each_%s(void *wake_self, const void *wake_each) {\n"
+      "  struct %s *self = wake_self;\n  %s;\n",
+      prefix, input->name, prefix,
+      event_from(input->type, format("*(%s const *)wake_each", input->type->c_name)));
+  emit_call(generator, node, input);
   PUT("}\n");
   begin_input(generator, node, input, "all");
-  PUT("  wake_keys_broadcast(wake_owner, %s_each_%s, &wake_event);\n"
+  PUT("  wake_keys_broadcast(wake_owner, %s_each_%s, &%s);\n"
       "  wake_node_handled(wake_owner);\n  return true;\n}\n",
-      prefix, input->name);
+      prefix, input->name, event_value(input->type));
 }
 
 static bool has_wire(const Input *input, bool all) {

@@ -130,8 +130,11 @@ static void emit_send_function(Generator *generator, const Channel *channel) {
       "  %s_slot *wake_slot = wake_lane_slot(wake_to, wake_number, sizeof *wake_slot);\n",
       lane_may_be_express(lane) ? "express_tail" : "tail", name);
   if (is_tagged(lane)) PUT("  wake_slot->tag = %d;\n", channel->tag);
-  PUT("  %s = %s;\n", event_in(channel, "wake_slot[0]"),
-      is_merged(lane) ? "wake_event" : event_value(type));
+  const char *place = event_in(channel, "wake_slot[0]");
+  if (is_bulky(type) && !is_merged(lane))
+    PUT("  wake_store_bulky(&%s, wake_event, sizeof *wake_event);\n", place);
+  else
+    PUT("  %s = wake_event;\n", place);
   if (lane_may_be_express(lane))
     PUT("  wake_lane_express(wake_to, wake_number, wake_slot, sizeof *wake_slot);\n");
   PUT("  wake_lane_publish(wake_to, wake_number);\n}\n");

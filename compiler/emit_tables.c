@@ -126,6 +126,7 @@ static void emit_host_fields(Generator *generator, const Node *input) {
   PUT(",\n   .kind = WAKE_STAGE_HOST, .put = %s_put, .event_size = sizeof(%s)",
       prefix_of(generator, input), input->instance->outputs.items[0]->type->c_name);
   if (input_can_wait_inside(input)) PUT(",\n   .has_timeout = true");
+  if (input_is_simple(input)) PUT(",\n   .is_simple = true");
   if (input_feeds_inline(input)) PUT(",\n   .feeds_inline = true");
   if (input_has_private_senders(input)) PUT(",\n   .has_private_senders = true");
 }

@@ -161,8 +161,8 @@ static void emit_hook(Generator *generator, const char *name, const Code *body) 
     if ((binding->kind == BINDING_PARAM || binding->kind == BINDING_CONST) &&
         code_mentions(body, binding->name) && !table_add(&declared, binding->name, binding))
       emit_constant(generator, binding, "self");
-  write_at(&generator->writer, body->span, "{", rewrite_body(&unit, &(Instance){0}, body, NULL),
-           "}");
+  write_at(&generator->writer, body->span, "{",
+           rewrite_body(&unit, &(Instance){0}, body, NULL, false), "}");
   undefine_calls(generator, &unit);
   PUT("}\n");
 }

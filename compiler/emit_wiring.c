@@ -44,9 +44,8 @@ void emit_delivery(Generator *generator, const Wire *wire, const char *sender, c
     const char *test = unit->can_end ? format("if (%s.status == WAKE_RUNNING) ", node) : "";
     PUT("%s%s%s.gates[%d][%s].seen++;\n", indent, test, node, gate, sender);
   }
-  const char *call =
-      format("%s_%s_%s(&wake_stage->%s, %s)", unit->prefix, wire->all ? "all" : "take",
-             wire->to->name, unit->prefix, receiver->instance->key_type ? event : "wake_event");
+  const char *call = format("%s_%s_%s(&wake_stage->%s, wake_event)", unit->prefix,
+                            wire->all ? "all" : "take", wire->to->name, unit->prefix);
   if (wire->handoff) call = format("if (!%s) %s(%s)", call, wire->handoff, event);
   PUT("%s%s;\n", indent, probed(generator, wire, call));
 }
@@ -59,7 +58,7 @@ static void emit_take(Generator *generator, const Node *node, const Input *input
   if (unit->can_end)
     PUT("  if (wake_node_refuses%s(&self->wake)) return false;\n", input->marked ? "_marked" : "");
   if (node_is_flushed(node)) PUT("  self->wake.dirty = true;\n");
-  PUT("  %s_on_%s(self, %s);\n", unit->prefix, input->name, event_value(input->type));
+  PUT("  %s;\n", body_call(generator, node, input));
   if (unit->can_end) PUT("  wake_node_handled(&self->wake);\n");
   PUT("  return true;\n}\n");
 }

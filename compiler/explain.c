@@ -63,7 +63,9 @@ static const char *capacity_of(const Lane *lane, const LaneReader *reader) {
     return format("grows up to %s events",
                   wire->feedback_limit ? wire->feedback_limit->written : "16 million");
   const Value *capacity = reader->place->stage->capacity;
-  if (!capacity) return format("as many events as fit in %zu KiB", WAKE_RING_BYTES >> 10);
+  if (!capacity)
+    return format("%zu KiB of events (up to %zu MiB if they are large)", WAKE_RING_BYTES >> 10,
+                  WAKE_QUEUE_BYTES >> 20);
   return format("%s event%s, if that is within %zu MiB", capacity->written,
                 plural(capacity->known ? capacity->number : 2), WAKE_QUEUE_BYTES >> 20);
 }

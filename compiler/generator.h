@@ -63,7 +63,9 @@ void choose_symbols(Generator *generator);
 
 /* rewrite.c: a handler's C as it must be written for one instance. */
 const char *rewrite_body(const Unit *unit, const Instance *instance, const Code *body,
-                         const char *variable);
+                         const char *variable, bool is_in_place);
+/* Whether the input's body takes its event by address, as `wake_event`. */
+bool input_reads_in_place(const Generator *generator, const Unit *unit, const Input *input);
 const char *rewrite_helper(const Generator *generator, const Node *node, const CItem *item);
 const char *rewrite_text(const Unit *unit, const char *text);
 bool unit_calls_member(const Unit *unit, const char *name);
@@ -113,6 +115,8 @@ const char *hook_name(Hook hook);
 const char *emit_function_name(const Generator *generator, const Output *output);
 const char *trigger_name(const Instance *instance, int index);
 bool has_init(const Instance *instance);
+/* The call that gives the input's body the event in `wake_event`. */
+const char *body_call(const Generator *generator, const Node *node, const Input *input);
 void emit_handler(Generator *generator, const Node *node);
 
 /* emit_wiring.c: the code that these write has `wake_stage` and `wake_event` in scope. */

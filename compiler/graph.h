@@ -77,6 +77,7 @@ typedef struct {
   Instance *instance;
   const Type *type;
   const char *variable; /* the event's name in the body */
+  bool is_const;        /* the body may not change it */
   const Code *body;     /* NULL unless the instance is INSTANCE_HANDLER */
   const Field *key;     /* `per FIELD`: that field of this input's event; else NULL */
   LIST(Wire) wires;

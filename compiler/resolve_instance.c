@@ -61,6 +61,7 @@ static void add_port(Instance *instance, Port *port, const Code *body) {
                            .instance = instance,
                            .type = port->type,
                            .variable = decl->variable.text,
+                           .is_const = decl->type->is_const,
                            .body = body,
                            .span = decl->span};
     APPEND(instance->inputs, port->input);

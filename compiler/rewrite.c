@@ -3,6 +3,7 @@
  *  - a call such as cancel() gets a longer name if a struct member is also called by that name,
  *    since a macro would replace both;
  *  - a constant's number is written out in a case label and in an array's length;
+ *  - a bulky `const` event is read where it lies;
  *  - in a helper, `key` and the values that bodies see are read from where they are kept. */
 #include "generator.h"
 
@@ -129,14 +130,37 @@ static const char *apply(Rewrite *rewrite) {
   return code_replace(rewrite->code, replacement, rewrite)->text;
 }
 
+/* No declaration, label or member looks like one of these. */
+static bool is_plain_use(const Code *code, int index) {
+  return code_token_is(code, index + 1, ".") ||
+         (index && is_one_of(code->tokens.items[index - 1]->text, "& sizeof = (")) ||
+         (code_token_is(code, index - 1, ",") && code_token_is(code, index + 1, ")"));
+}
+
+bool input_reads_in_place(const Generator *generator, const Unit *unit, const Input *input) {
+  if (!input->is_const || !input->body || !is_bulky(input->type) || is_wake_call(input->variable) ||
+      table_get(&generator->macro_words, input->variable))
+    return false;
+  FOR_EACH (code, unit->codes)
+    FOR_EACH (token, code->tokens)
+      if (!token->member && same(token->text, input->variable) &&
+          (token->directive || (code == input->body && !is_plain_use(code, token_index))))
+        return false;
+  return true;
+}
+
 const char *rewrite_body(const Unit *unit, const Instance *instance, const Code *body,
-                         const char *variable) {
+                         const char *variable, bool is_in_place) {
   Rewrite rewrite = {.unit = unit, .code = body};
   FOR_EACH (binding, instance->scope) {
+    if (same(binding->name, variable)) continue;
     if (!is_wake_call(binding->name)) table_add(&rewrite.hidden, binding->name, binding);
-    if (!same(binding->name, variable)) offer_number(&rewrite, binding);
+    offer_number(&rewrite, binding);
   }
-  if (variable && !is_wake_call(variable)) table_add(&rewrite.hidden, variable, variable);
+  if (is_in_place)
+    table_add(&rewrite.values, variable, "(*wake_event)");
+  else if (variable && !is_wake_call(variable))
+    table_add(&rewrite.hidden, variable, variable);
   return apply(&rewrite);
 }
 

@@ -10,8 +10,9 @@ static wake_stage *stage_of_reader(const wake_graph *graph, const wake_reader_de
 }
 
 static wake_seq default_capacity(size_t slot_size) {
-  wake_seq slots = WAKE_RING_MIN_SLOTS;
-  while (slots * 2 * slot_size <= WAKE_RING_BYTES) slots *= 2;
+  wake_seq slots = 4;
+  while (slots * 2 * slot_size <= (slots < WAKE_RING_SLOTS ? WAKE_QUEUE_BYTES : WAKE_RING_BYTES))
+    slots *= 2;
   return slots - 1;
 }
 

@@ -109,6 +109,7 @@ struct wake_queue {
   wake_seq capacity;
   wake_reader **readers; /* the workers of one pool follow each other */
   int reader_count;
+  wake_seq end;        /* atomic; only the events below this count. See port.c. */
   bool closed, failed; /* atomic; no event follows */
   bool wanted;         /* atomic; the sender sleeps until there is room */
 

@@ -72,6 +72,7 @@ bool wake_queue_init(wake_queue *queue, wake_seq capacity) {
   queue->ring = queue->first_ring = new_ring(queue->def, 0, slot_count);
   if (!queue->ring) return false;
   queue->capacity = capacity;
+  queue->end = ~0ULL;
   pthread_mutex_init(&queue->lock, NULL);
   *queue->lane =
       (wake_lane){.room = capacity, .spare = no_space, .spare_end = no_space, .queue = queue};

@@ -3,7 +3,16 @@
  * A thread that keeps sending is favoured: it then enters with two plain stores (wake/port.h). Any
  * other thread takes the mutex, withdraws the favour, fences all threads and waits for the favoured
  * one to leave. Nobody waits for room with the lock held, so the lanes can always be ended, and an
- * event is either in them before their end or refused. */
+ * event is either in them before their end or refused.
+ *
+ * Nobody takes over from a private sender, so if its input is simple it does not enter at all:
+ *
+ *   sender (wake/port.h)                     whoever ends its lane, under the lock
+ *   store the event and the tail             E1  keep the readers from taking more
+ *   if at the lane's limit, ask under        E2  zero the limit, and fence all threads
+ *   the lock whether the event counts        E3  let the readers go on to the tail as it is now
+ *
+ * Either E3 sees the event, or the sender sees the zero and learns where the lane ended. */
 #include <sched.h>
 
 #include "engine.h"
@@ -90,6 +99,23 @@ static wake_seat *seat_for_this_thread(wake_door *door) {
   return door->seats = seat;
 }
 
+static bool needs_no_seat(const wake_door *door) {
+  return door->is_private && door->def->is_simple && door->worker->graph->light_fences;
+}
+
+/* With the mutex held: lets the sender fill the room that its lane has now. */
+static void offer_room(wake_door *door) {
+  STORE(door->port->room, door->worker->queues->lane->room);
+  if (LOAD(door->shut)) STORE(door->port->room, 0);
+}
+
+static void cut_off(wake_queue *queue) {
+  STORE(queue->end, 0);
+  STORE(queue->lane->limit, 0);
+  wake_fence_all_threads();
+  STORE(queue->end, LOAD(queue->lane->tail));
+}
+
 static void favour_this_thread(wake_door *door) {
   door->streak = 0;
   if (!door->worker->graph->light_fences || door->def->has_timeout) return;
@@ -116,6 +142,7 @@ static void seal(wake_door *door) {
   if (!LOAD(door->shut) || LOAD(door->sealed) || pthread_mutex_trylock(&door->lock)) return;
   if (!LOAD(door->sealed)) {
     if (door->holder) withdraw_favour(door);
+    if (needs_no_seat(door)) cut_off(door->worker->queues);
     bool failed = LOAD(door->worker->graph->failed);
     for (wake_queue *queue = door->worker->queues; queue; queue = queue->next)
       wake_queue_close(queue, failed);
@@ -141,7 +168,28 @@ void wake_door_wake(wake_door *door) {
 void wake_door_shut(wake_door *door) {
   STORE(door->shut, true);
   STORE(door->port->favoured, &nobody);
+  STORE(door->port->room, 0);
   wake_door_wake(door);
+}
+
+static void unlock(wake_door *door) {
+  pthread_mutex_unlock(&door->lock);
+  if (LOAD(door->shut) && !LOAD(door->sealed)) wake_doors_seal(door->worker->graph);
+}
+
+int wake_sender_confirm(wake_port *port) {
+  wake_door *door = port->door;
+  wake_queue *queue = door->worker->queues;
+  pthread_mutex_lock(&door->lock);
+  bool counts = queue->lane->tail <= LOAD(queue->end);
+  if (!counts) {
+    STORE(queue->lane->tail, LOAD(queue->end));
+  } else if (!LOAD(door->sealed)) {
+    wake_lane_advance(queue->lane);
+    offer_room(door);
+  }
+  unlock(door);
+  return counts ? WAKE_OK : WAKE_CLOSED;
 }
 
 /* One call of wake_port_send(). */
@@ -169,12 +217,12 @@ static bool put_locked(delivery *send) {
     return false;
   bool put = false;
   if (!LOAD(door->shut)) {
-    take_over(door);
+    if (!needs_no_seat(door)) take_over(door);
     if (door->def->has_timeout) door->worker->hurried = send->hurried;
     put = put_some(send);
+    if (needs_no_seat(door)) offer_room(door);
   }
-  pthread_mutex_unlock(&door->lock);
-  if (LOAD(door->shut) && !LOAD(door->sealed)) wake_doors_seal(door->worker->graph);
+  unlock(door);
   return put;
 }
 

@@ -36,6 +36,8 @@ void wake_reader_look(wake_reader *reader, wake_seq head, wake_offer *offer) {
   bool closed = LOAD(queue->closed);
   wake_seq tail = LOAD(queue->lane->tail);
   reader->seen_tail = tail;
+  wake_seq end = LOAD(queue->end);
+  if (end < tail) tail = GREATER(end, head);
   offer->end = tail;
   offer->unwanted = NULL;
   if (tail > head) {

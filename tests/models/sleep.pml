@@ -1,8 +1,7 @@
 /* How a lane's sender and reader sleep and wake each other: runtime/lane.c names the steps.
  *
- * Each thread's plain stores wait in a buffer of its own until they drain by themselves or a fence
- * drains them. The sender sends EVENTS events and then does nothing more, so a lost wake-up shows
- * as a thread that sleeps for ever. Each WITHOUT_ name leaves one step out.
+ * The sender sends EVENTS events and then does nothing more, so a lost wake-up shows as a thread
+ * that sleeps for ever. Each WITHOUT_ name leaves one step out.
  *
  * holds:
  * holds: -DNO_MEMBARRIER
@@ -30,45 +29,7 @@
 #define WANTED 5
 #define ADDRESSES 6
 
-byte memory[ADDRESSES];
-chan buffer[2] = [3] of { byte, byte };
-
-/* A thread sees its own newest store, even one that is still in its buffer. */
-byte buffered[2 * ADDRESSES], newest[2 * ADDRESSES];
-#define OWN(thread, address) (address + ADDRESSES * thread)
-#define LOAD(address) \
-  (buffered[OWN(me, address)] -> newest[OWN(me, address)] : memory[address])
-
-#define store(address, value) \
-  atomic { \
-    buffer[me] ! address, (value); \
-    buffered[OWN(me, address)]++; \
-    newest[OWN(me, address)] = (value) \
-  }
-
-inline fence(thread) { empty(buffer[thread]) }
-
-inline store_and_fence(address, value) {
-  store(address, value);
-  fence(me)
-}
-
-active proctype drain() {
-  byte thread, address, value;
-end:
-  do
-  :: atomic {
-       if
-       :: buffer[SENDER] ? address, value -> thread = SENDER
-       :: buffer[READER] ? address, value -> thread = READER
-       fi;
-       memory[address] = value;
-       buffered[OWN(thread, address)]--;
-       newest[OWN(thread, address)] = (buffered[OWN(thread, address)] -> newest[OWN(thread, address)] : 0);
-       thread = 0; address = 0; value = 0
-     }
-  od
-}
+#include "lib/store_buffers.pml"
 
 /* A futex returns once its word has been cleared. */
 inline sleep() { fence(me); memory[me] == 0 }

@@ -11,9 +11,10 @@ extern "C" {
 
 /* Slots, and apart from them the contents of bytes, may each take this much of a queue. */
 #define WAKE_QUEUE_BYTES ((size_t)4 << 20)
-/* Without `capacity`, a ring takes about this much, and has at least this many slots. */
+/* Without `capacity`, a ring takes about this much, or has this many slots if that is more. Large
+ * events lap a small ring so fast that each line is still in the reader's cache when it is due. */
 #define WAKE_RING_BYTES ((size_t)512 << 10)
-#define WAKE_RING_MIN_SLOTS 4
+#define WAKE_RING_SLOTS 4096
 
 #if defined __x86_64__ && !WAKE_THREAD_SANITIZER
 #define WAKE_PLAIN_TAIL 1
@@ -73,6 +74,29 @@ WAKE_INLINE void *wake_lane_slot(const wake_lane *lane, wake_seq number, size_t 
   wake_prepare_to_write(address);
   return (void *)address; // NOLINT(performance-no-int-to-ptr)
 }
+
+/* GCC copies a large struct with `rep movs`, which is slow to start and keeps the source in memory.
+ * After a few vector moves in a row, it can build the event in its slot instead. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized" /* a sender may leave part of an array unset */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+WAKE_INLINE void wake_store_bulky(void *slot, const void *event, size_t size) {
+#if defined __OPTIMIZE__ && !defined __clang__
+  typedef uint64_t piece __attribute__((vector_size(__BIGGEST_ALIGNMENT__), aligned(1), may_alias));
+  size_t count = size / sizeof(piece);
+  if (count <= 16) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++) ((piece *)slot)[i] = ((const piece *)event)[i];
+    memcpy((piece *)slot + count, (const piece *)event + count, size % sizeof(piece));
+    return;
+  }
+  __asm__("" : "+r"(size)); /* so that it calls the C library */
+#endif
+  memcpy(slot, event, size);
+}
+#pragma GCC diagnostic pop
 
 /* Release-stores the tail, then says whether it has reached the limit. */
 WAKE_INLINE bool wake_lane_store_tail(wake_lane *lane, wake_seq tail) {

@@ -21,6 +21,7 @@ typedef struct wake_seat {
 /* Starts the struct that holds the input's lanes. */
 typedef struct wake_port {
   wake_seat *favoured; /* may send without the lock; never NULL */
+  wake_seq room;       /* a private sender may store the events below this; else 0 */
   struct wake_door *door;
 } wake_port;
 
@@ -73,6 +74,35 @@ WAKE_INLINE bool wake_port_push(wake_port *port, const void *event, size_t size)
   }
   wake_port_leave(seat);
   return fits;
+}
+
+/* A private sender of such an input takes no seat: see runtime/port.c. */
+WAKE_API int wake_sender_confirm(wake_port *port);
+
+/* Not atomic where it need not be, so that the tail stays in a register round the sender's loop. */
+WAKE_INLINE bool wake_sender_has_room(wake_port *port) {
+  wake_lane *lane = &((wake_simple_port *)(void *)port)->lane;
+#if WAKE_PLAIN_TAIL
+  return WAKE_LIKELY(lane->tail < *(volatile wake_seq *)&port->room);
+#else
+  return WAKE_LIKELY(WAKE_PEEK(lane->tail) < WAKE_PEEK(port->room));
+#endif
+}
+
+/* Follows each slow path: with the tail known on every path, no send loads it. */
+WAKE_INLINE int wake_sender_result(wake_port *port WAKE_UNUSED, int result) {
+#if WAKE_PLAIN_TAIL
+  __asm__ volatile("" : : "r"(((wake_simple_port *)(void *)port)->lane.tail));
+#endif
+  return result;
+}
+
+WAKE_INLINE int wake_sender_push(wake_port *port, const void *event, size_t size) {
+  wake_lane *lane = &((wake_simple_port *)(void *)port)->lane;
+  wake_seq number = lane->tail;
+  memcpy(wake_lane_slot(lane, number, size), event, size);
+  if (WAKE_LIKELY(!wake_lane_store_tail(lane, number + 1))) return WAKE_OK;
+  return wake_sender_result(port, wake_sender_confirm(port));
 }
 
 #ifdef __cplusplus

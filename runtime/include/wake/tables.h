@@ -113,6 +113,7 @@ typedef struct {
   wake_put *put;
   size_t event_size;
   bool has_timeout, feeds_inline, has_private_senders;
+  bool is_simple; /* its struct is a wake_simple_port */
 } wake_stage_def;
 
 struct wake_graph_def {
