@@ -5,6 +5,7 @@
 
 # shellcheck disable=SC2162 # pkg-config escapes spaces with backslashes.
 read -a includes <<<"$(pkg-config --cflags wake)"
+read -ra compiler <<<"$CC"
 strict=(-Wall -Wextra -Wpedantic -Wshadow -Wundef -Wcast-align -Wwrite-strings -Wformat=2 -Wvla -Werror)
 strict_c=("${strict[@]}" -Wstrict-prototypes -Wmissing-prototypes -Wredundant-decls)
 
@@ -70,7 +71,7 @@ test_another_version_is_refused_at_build_time() {
   sed 's/define WAKE_ABI .*/define WAKE_ABI 999/' "$BUILDDIR/runtime/include/wake/version.h" \
     >other/wake/version.h
   for file in mirror.c host.c; do
-    expect 1 "$CC" -Iother "${includes[@]}" -fsyntax-only "$file"
+    expect 1 "${compiler[@]}" -Iother "${includes[@]}" -fsyntax-only "$file"
     expect_match stderr 'generated for another version of Wake'
   done
 }
@@ -110,7 +111,7 @@ h -> d [full: drop, timeout: { oops_28 }];
 stage s(capacity: { oops_29 }) { d }
 END
   "$WAKEC" "$file" -o g.c
-  expect 1 "$CC" "${includes[@]}" -fsyntax-only g.c
+  expect 1 "${compiler[@]}" "${includes[@]}" -fsyntax-only g.c
   for line in 3 5 7 9 11 13 17 20 21 23 28 29; do
     expect_match stderr "^a \"b\" \\\\ ü.wake:$line:[0-9]+: error: .*oops_$line"
   done
