@@ -1,71 +1,99 @@
-"""run.py FIRST COUNT: builds the random graphs of those seeds here, and runs each in many ways.
+"""run.py FIRST COUNT: builds the random graphs of those seeds here, and runs the trials of each.
 
-Needs $WAKEC, the C compiler and its flags in $BUILD, and $LIBS.
+Needs $WAKEC, the C compiler and its flags in $BUILD, and $LIBS. Prints how often each feature came up.
 """
 
 import os
-import pathlib
+import re
 import shlex
-import signal
 import subprocess
 import sys
+from collections import Counter
+from pathlib import Path
 
-from model import Graph
+from glue import has_main, program
+from shape import Graph
+from wake_text import wake_text
 
-HERE = pathlib.Path(__file__).resolve().parent
-FAIL, STOP, COMPLETE = 1, 2, 3
+HERE = Path(__file__).resolve().parent
+COMPILE = [*shlex.split(os.environ["BUILD"]), "-D_GNU_SOURCE", "-iquote", HERE, "-iquote", "."]
+GRAPHS_IN_A_PROGRAM = 20
+OPTIMISED_ONE_IN = 16
+# Without forced inlining, a graph compiles in half the time.
+QUICKLY = ["-O0", "-Dalways_inline=unused"]
+COMPLAINTS_OF_MAIN = re.compile(r"drawn: (dropped \d+ event|.*injected failure)")
 
-
-def build(graph, name):
-    for _ in range(100):
-        graph.place()
-        pathlib.Path(f"{name}.wake").write_text(graph.text())
-        wakec = [os.environ["WAKEC"], "--main", "-I", HERE, f"{name}.wake", "-o", f"{name}.c"]
-        result = subprocess.run(wakec, capture_output=True, text=True)
-        if result.returncode != 1:
-            break
-    assert result.returncode == 0, result.stderr
-    subprocess.run([*shlex.split(os.environ["BUILD"]), f"-I{HERE}", f"{name}.c", "-o", name, *shlex.split(os.environ["LIBS"])], check=True)
-
-
-def check(command, expected, fault):
-    result = subprocess.run(command, capture_output=True, text=True, timeout=int(os.environ.get("TIMEOUT", 60)))
-    allowed = {FAIL: [0, 1], STOP: [0, -signal.SIGTERM]}.get(fault, [0])
-    assert result.returncode in allowed, f"status {result.returncode}\n{result.stderr}"
-    assert all("injected" in line or "dropped" in line for line in result.stderr.splitlines()), result.stderr
-    sinks = {row[0]: row[1:] for row in ([int(word) for word in line.split()] for line in result.stdout.splitlines())}
-    assert result.returncode == 1 or sinks.keys() == expected.keys(), f"only {list(sinks)} completed"
-    # After a failure, a sink may complete only if it has had every event.
-    if fault in (STOP, COMPLETE):
-        return
-    for sink, got in sinks.items():
-        assert all(want in (None, have) for want, have in zip(expected[sink], got)), f"sink {sink}: {got}, not {expected[sink]}"
+in_graphs, in_trials = Counter(), Counter()
 
 
-def ways_to_run(graph):
-    draw = graph.random
-    for fault in (0, 0, 0, FAIL, STOP, COMPLETE):
-        for simulated in (False, True):
-            options = [f"--room={draw.choice([1, 1, 2, 3, 7, 64, 5000])}", f"--width={draw.randint(1, 4)}"]
-            options += [f"--fault_kind={fault}", f"--fault_instance={draw.choice(graph.nodes).id}", f"--fault_after={draw.choice([1, 2, 30, 200])}"] if fault else []
-            yield options + ([f"--simulate={draw.randrange(1000)}"] if simulated else []), fault
+def wakec(*arguments):
+    subprocess.run([os.environ["WAKEC"], "-I", HERE, *arguments], check=True)
 
 
-def try_seed(seed):
-    graph, name = Graph(seed), f"drawn{seed}"
-    build(graph, name)
-    expected = graph.expected()
-    for options, fault in ways_to_run(graph):
-        try:
-            check([f"./{name}", *options], expected, fault)
-        except (AssertionError, subprocess.TimeoutExpired) as problem:
-            print(f"./{name} {' '.join(options)}: {problem}", flush=True)
-            return False
-    for suffix in ("", ".c", ".wake"):
-        os.remove(name + suffix)
-    return True
+def build_checks():
+    wakec(HERE / "events.wake", "-o", "events.h")
+    sources = sorted(HERE.glob("*.c"))
+    for source in sources:
+        subprocess.run([*COMPILE, "-O1", "-c", source], check=True)
+    return [source.stem + ".o" for source in sources]
+
+
+def build(name, graphs, flags):
+    for graph in graphs:
+        Path(f"{graph.name}.wake").write_text(wake_text(graph))
+        options = ["--main"] * has_main(graph) + ["--profile"] * graph.is_profiled
+        wakec(*options, f"{graph.name}.wake", "-o", f"{graph.name}.c")
+    Path(f"{name}.c").write_text(program(graphs))
+    subprocess.run([*COMPILE, f"{name}.c", "-o", name, *flags, *shlex.split(os.environ["LIBS"])], check=True)
+
+
+def features_of(graph):
+    found = {"compound"} if graph.compound else set()
+    found |= {"--profile"} if graph.is_profiled else set()
+    for node in graph.nodes:
+        found |= node.traits | node.hooks | node.style | set(node.types)
+        found |= {f"per {node.key}" + " in a pool" * node.has("POOLED")} if node.key else set()
+        found |= set(node.stage.options if node.stage else [])
+    for wire in graph.wires:
+        found |= wire.traits | {wire.splice, wire.timeout and f"timeout: {wire.timeout}", "after" * bool(wire.after)}
+    return found - {""}
+
+
+def passes(name, graph):
+    result = subprocess.run([f"./{name}", str(graph.seed)], capture_output=True, text=True, errors="replace")
+    trials, _, status = result.stdout.partition("status ")
+    in_graphs.update(features_of(graph) | {"all"})
+    for line in trials.splitlines():
+        in_trials.update(set(line.split(";")) - {""} | {"all"})
+    is_quiet = all(COMPLAINTS_OF_MAIN.match(line) for line in result.stderr.splitlines())
+    if is_quiet and result.returncode == int(status or 0) and bool(status) == has_main(graph):
+        return True
+    trial = min(len(re.findall("\n", trials)), 12)
+    print(f"./{name} {graph.seed}: status {result.returncode} after {trial} trials\n{result.stderr}", flush=True)
+    return False
+
+
+def count_failures(graphs, flags):
+    """Keeps the files of those that fail."""
+    name = f"drawn{graphs[0].seed}"
+    build(name, graphs, flags)
+    failed = [graph for graph in graphs if not passes(name, graph)]
+    stems = [graph.name for graph in graphs if graph not in failed]
+    for path in [stem + suffix for stem in stems for suffix in (".wake", ".c")] + [name, f"{name}.c"] * (not failed):
+        os.remove(path)
+    return len(failed)
+
+
+def main(first, count):
+    checks, failures = build_checks(), 0
+    for is_optimised, flags in ((False, QUICKLY), (True, ["-O2"])):
+        seeds = [seed for seed in range(first, first + count) if (seed % OPTIMISED_ONE_IN == 0) == is_optimised]
+        for at in range(0, len(seeds), GRAPHS_IN_A_PROGRAM):
+            failures += count_failures([Graph(seed) for seed in seeds[at : at + GRAPHS_IN_A_PROGRAM]], flags + checks)
+    for title, counter in (("graphs", in_graphs), ("trials", in_trials)):
+        print("".join(f"{times:8} {title}: {feature}\n" for feature, times in sorted(counter.items())), end="")
+    return failures > 0
 
 
 if __name__ == "__main__":
-    first, count = int(sys.argv[1]), int(sys.argv[2])
-    sys.exit(not all([try_seed(seed) for seed in range(first, first + count)]))
+    sys.exit(main(int(sys.argv[1]), int(sys.argv[2])))
