@@ -11,6 +11,7 @@ enum {
   MAX_NESTING = 100,      /* of imports, of compounds, of events, and of values that use others */
   MAX_INSTANCES = 100000, /* after flattening, with the compounds themselves */
   MAX_MEMBERS = 4000000,  /* of all those instances together */
+  MAX_TEXT_MIB = 64,      /* likewise */
   MAX_WIRES = 500000,
   MAX_FOLDED = 4096, /* characters of an expression with its names folded in */
   MAX_THREADS = WAKE_MOST_THREADS,

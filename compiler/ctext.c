@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "bounds.h"
-#include "table.h"
 
 typedef struct {
   const char *text;
@@ -163,19 +162,20 @@ Code *code_new(Span span, const char *text) {
     APPEND(code->tokens, token);
     previous = token;
   }
+  FOR_EACH (token, code->tokens) {
+    if (token->kind != CTOKEN_NAME || token->member) continue;
+    table_add(&code->mentioned, token->text, token);
+    if (token->called) table_add(&code->called, token->text, token);
+  }
   return code;
 }
 
-static bool has_name(const Code *code, const char *name, bool must_be_called) {
-  if (!code) return false;
-  FOR_EACH (token, code->tokens)
-    if (!token->member && (token->called || !must_be_called) && same(token->text, name))
-      return true;
-  return false;
+bool code_mentions(const Code *code, const char *name) {
+  return code && table_get(&code->mentioned, name);
 }
-
-bool code_mentions(const Code *code, const char *name) { return has_name(code, name, false); }
-bool code_calls(const Code *code, const char *name) { return has_name(code, name, true); }
+bool code_calls(const Code *code, const char *name) {
+  return code && table_get(&code->called, name);
+}
 
 Span token_span(const Code *code, const CToken *token) {
   Span span = code->span;

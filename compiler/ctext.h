@@ -5,6 +5,7 @@
 
 #include "memory.h"
 #include "source.h"
+#include "table.h"
 
 typedef enum { CTOKEN_NAME, CTOKEN_LITERAL, CTOKEN_PUNCTUATION } CTokenKind;
 
@@ -23,6 +24,7 @@ typedef struct Code {
   Span span;
   const char *text;
   LIST(CToken) tokens;
+  Table mentioned, called; /* its names, but for members */
 } Code;
 
 /* One declaration, function or preprocessor line. All from #if to #endif is one item. */

@@ -19,10 +19,11 @@ static void emit_gates(Generator *generator, const Wire *wire) {
 
 static void emit_readers(Generator *generator, const Lane *lane) {
   const char *name = lane_name(generator, lane);
+  bool discards = lane_needs_discard(lane);
   PUT("static const wake_reader_def %s_readers[] = {\n", name);
   FOR_EACH (reader, lane->readers) {
     PUT("  {.name = %s, .drain = %s_drain%d", c_string(reader->name), name, reader_index);
-    if (lane_needs_discard(lane)) PUT(", .discard = %s_discard", name);
+    if (discards) PUT(", .discard = %s_discard", name);
     emit_ranks(generator, "receivers", reader->receivers.items, reader->receivers.count);
     emit_gates(generator, reader->wires.items[0]);
     PUT("},\n");

@@ -80,25 +80,25 @@ static void emit_event(Generator *generator, const Event *event) {
   PUT("};\n#endif\n");
 }
 
-/* Whether the text names something that a c block defines, and that has not been written yet. */
-static bool waits_for_c(const Generator *generator, const char *text) {
+/* The first name in the text that a c block defines, and that has not been written yet; or NULL. */
+static const char *awaited_in(const Generator *generator, const char *text) {
   const Code *code = code_new((Span){0}, text);
   FOR_EACH (token, code->tokens)
     if (table_get(&generator->item_names, token->text) &&
         !table_get(&generator->written, token->text))
-      return true;
-  return false;
+      return token->text;
+  return NULL;
 }
 
-static bool can_be_written(const Generator *generator, const Event *event) {
+static const char *awaited_by(const Generator *generator, const Event *event) {
   FOR_EACH (field, event->fields) {
     const Type *type = field->type;
-    if (type->event ? !table_get(&generator->written, type->event->name)
-                    : waits_for_c(generator, type->c_name))
-      return false;
-    if (type->length && waits_for_c(generator, type->length)) return false;
+    if (type->event && !table_get(&generator->written, type->event->name)) return type->event->name;
+    const char *name = type->event ? NULL : awaited_in(generator, type->c_name);
+    if (!name && type->length) name = awaited_in(generator, type->length);
+    if (name) return name;
   }
-  return true;
+  return NULL;
 }
 
 /* A header has no c blocks, so all that a port carries must have been written without them. */
@@ -109,7 +109,7 @@ void require_port_types(const Generator *generator) {
         port->inputs.count ? port->inputs.items[0]->type : port->outputs.items[0]->type;
     bool is_opaque = type->pointer && strstr(type->c_name, "struct ");
     if (type->event ? table_get(&generator->written, type->event->name) != NULL
-                    : is_opaque || !waits_for_c(generator, type->c_name))
+                    : is_opaque || !awaited_in(generator, type->c_name))
       continue;
     add_hint(error_at(port->span,
                       "the header cannot declare '%s': '%s' needs a type from a c block",
@@ -118,14 +118,32 @@ void require_port_types(const Generator *generator) {
   }
 }
 
+typedef LIST(const Event) Events;
+
+static void emit_when_ready(Generator *generator, const Event *event);
+
+static void mark_written(Generator *generator, const char *name) {
+  if (table_add(&generator->written, name, name)) return;
+  const Events *waiting = table_get(&generator->waiting, name);
+  if (!waiting) return;
+  FOR_EACH (event, *waiting) emit_when_ready(generator, event);
+}
+
+static void emit_when_ready(Generator *generator, const Event *event) {
+  const char *awaited = awaited_by(generator, event);
+  if (awaited) {
+    table_add(&generator->waiting, awaited, NEW(Events));
+    Events *waiting = table_get(&generator->waiting, awaited);
+    APPEND(*waiting, event);
+    return;
+  }
+  emit_event(generator, event);
+  mark_written(generator, event->name);
+}
+
 /* An event comes before the c blocks, which may use it, unless its fields need their types. */
 void emit_ready_events(Generator *generator) {
-  FOR_EACH (event, generator->graph->events) {
-    if (table_get(&generator->written, event->name) || !can_be_written(generator, event)) continue;
-    emit_event(generator, event);
-    table_add(&generator->written, event->name, event);
-    generator->events_written++;
-  }
+  FOR_EACH (event, generator->graph->events) emit_when_ready(generator, event);
 }
 
 /* A graph may use only some of what an imported file offers. */
@@ -137,15 +155,14 @@ static void emit_c_code(Generator *generator, const Code *code) {
 }
 
 void emit_c_blocks(Generator *generator) {
-  if (generator->events_written == generator->graph->events.count) {
+  if (!generator->waiting.count) {
     FOR_EACH (block, generator->graph->c_blocks) emit_c_code(generator, block);
     return;
   }
   FOR_EACH (item, generator->items) {
     emit_c_code(generator, item->code);
-    FOR_EACH (name, item->names) table_add(&generator->written, name, item);
-    FOR_EACH (name, item->macros) table_add(&generator->written, name, item);
-    if (generator->events_written < generator->graph->events.count) emit_ready_events(generator);
+    FOR_EACH (name, item->names) mark_written(generator, name);
+    FOR_EACH (name, item->macros) mark_written(generator, name);
   }
 }
 

@@ -37,7 +37,7 @@ typedef struct {
   Table macro_words; /* the names that their preprocessor lines mention */
   bool reads_errno;  /* those lines do */
   Table written;     /* the events and the names of c blocks that are in the file by now */
-  int events_written;
+  Table waiting;     /* for each name that was not, the events that needed it */
 } Generator;
 
 #define PUT(...) write_text(&generator->writer, __VA_ARGS__)

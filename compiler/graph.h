@@ -217,6 +217,7 @@ typedef struct {
   LIST(const SourceFile) files;    /* every file that was read */
   LIST(Include) includes;          /* each once; of the standard files, only those in use */
   LIST(const Code) c_blocks;       /* likewise */
+  Table typedefs;                  /* the Code of each one in those blocks, by name */
   LIST(Event) events;              /* likewise; each after those that it holds */
   LIST(Binding) bindings;          /* each after those that its value uses */
   const Code *on_start, *on_close; /* see params and consts, and shared state as self->NAME */

@@ -4,20 +4,22 @@
  * carry the same single output become one ring with several readers, so the event is written once.
  */
 #include "plan.h"
+#include "table.h"
 
 static bool is_sharded(const Wire *wire) {
   return wire->to->instance->key_type && instance_is_pooled(wire->to->instance);
 }
 
-static bool shares_lane(const Plan *plan, const Wire *wire, const Wire *other) {
-  if (wire_has_own_queue(wire) || wire_has_own_queue(other)) return false;
-  if (is_sharded(wire) || is_sharded(other)) return wire->to->instance == other->to->instance;
-  return plan_receiver(plan, wire)->place == plan_receiver(plan, other)->place;
+/* Wires with the same key share a lane. */
+static const char *lane_key(const Plan *plan, const Wire *wire) {
+  if (wire_has_own_queue(wire)) return format("wire %d", wire->index);
+  if (is_sharded(wire)) return format("instance %d", wire->to->instance->index);
+  return format("place %d", plan_receiver(plan, wire)->place->index);
 }
 
-static Lane *lane_for(const Plan *plan, Node *sender, const Wire *wire) {
-  FOR_EACH (lane, sender->lanes)
-    if (shares_lane(plan, wire, lane->readers.items[0]->wires.items[0])) return lane;
+static Lane *lane_for(const Plan *plan, Node *sender, const Wire *wire, Table *lanes) {
+  const char *key = lane_key(plan, wire);
+  if (table_get(lanes, key)) return table_get(lanes, key);
   LaneReader *reader = NEW(LaneReader);
   reader->place = plan_receiver(plan, wire)->place;
   Lane *lane = NEW(Lane);
@@ -26,6 +28,7 @@ static Lane *lane_for(const Plan *plan, Node *sender, const Wire *wire) {
   lane->sharded = is_sharded(wire);
   APPEND(lane->readers, reader);
   APPEND(sender->lanes, lane);
+  table_add(lanes, key, lane);
   return lane;
 }
 
@@ -96,9 +99,10 @@ static const char *name_reader(const Lane *lane, const LaneReader *reader) {
 }
 
 void plan_lanes(Plan *plan, Node *sender) {
+  Table lanes = {0};
   FOR_EACH (wire, sender->wires) {
     if (!wire_queue_reason(wire)) continue;
-    Lane *lane = lane_for(plan, sender, wire);
+    Lane *lane = lane_for(plan, sender, wire, &lanes);
     plan->channel_of[wire->index] = channel_for(lane, wire);
     APPEND(lane->readers.items[0]->wires, wire);
     add_receiver(lane->readers.items[0], plan_receiver(plan, wire));

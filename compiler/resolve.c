@@ -70,13 +70,22 @@ static void close_over_standard_files(Resolver *r) {
   }
 }
 
+static void add_c_block(Graph *graph, const Code *block) {
+  APPEND(graph->c_blocks, block);
+  if (!code_mentions(block, "typedef")) return;
+  CItems items = code_items(block);
+  FOR_EACH (item, items)
+    if (code_token_is(item->code, 0, "typedef"))
+      FOR_EACH (name, item->names) table_add(&graph->typedefs, name, item->code);
+}
+
 static void gather_c(Resolver *r) {
   Table included = {0};
   FOR_EACH (module, r->program->modules) {
     APPEND(r->graph->files, module->file);
     if (!module->used) continue;
     FOR_EACH (decl, module->decls) {
-      if (decl->kind == DECL_C) APPEND(r->graph->c_blocks, adopt_code(r, decl->code));
+      if (decl->kind == DECL_C) add_c_block(r->graph, adopt_code(r, decl->code));
       if (decl->kind != DECL_INCLUDE || table_add(&included, decl->name.text, decl)) continue;
       Include *include = NEW(Include);
       *include = (Include){decl->name.text, decl->span};

@@ -181,22 +181,27 @@ static void apply_options(Resolver *r, Wire *wire, const Route *route, Gates *ga
   APPEND(*gates, gate);
 }
 
+static void await_wire(Wire *gated, Wire *wire, const Unit *unit, const Path *path) {
+  bool repeated = false;
+  FOR_EACH (known, gated->after) repeated |= known == wire;
+  if (wire->to->instance == gated->to->instance)
+    error_at(path->span, "'%s' cannot come after itself", unit->path);
+  else if (repeated)
+    error_at(path->span, "'%s' is named twice", unit->path);
+  else
+    APPEND(gated->after, wire);
+}
+
 /* Returns whether the gate's output has any wire into the unit. */
-static bool wait_for(Wire *gated, const Unit *unit, const Path *path) {
+static bool wait_for(const Graph *graph, Wire *gated, const Unit *unit, const Path *path) {
   bool found = false;
-  FOR_EACH (wire, gated->from->wires) {
-    int index = wire->to->instance->index;
-    if (index < unit->first || index >= unit->last) continue;
-    found = true;
-    bool repeated = false;
-    FOR_EACH (known, gated->after) repeated |= known == wire;
-    if (wire->to->instance == gated->to->instance)
-      error_at(path->span, "'%s' cannot come after itself", unit->path);
-    else if (repeated)
-      error_at(path->span, "'%s' is named twice", unit->path);
-    else
-      APPEND(gated->after, wire);
-  }
+  for (int i = unit->first; i < unit->last; i++)
+    FOR_EACH (input, graph->instances.items[i]->inputs)
+      FOR_EACH (wire, input->wires) {
+        if (wire->from != gated->from) continue;
+        found = true;
+        await_wire(gated, wire, unit, path);
+      }
   return found;
 }
 
@@ -206,7 +211,7 @@ static void resolve_gate(const Resolver *r, const Gate *gate) {
     add_hint(error_at(value->span, "'after' takes instances"), "write after: (x, y)");
   FOR_EACH (path, value->paths) {
     const Unit *unit = find_unit(gate->edge->unit, path);
-    if (!unit || wait_for(gate->wire, unit, path) || r->graph->partial) continue;
+    if (!unit || wait_for(r->graph, gate->wire, unit, path) || r->graph->partial) continue;
     const char *sender = output_label(gate->wire->from);
     add_hint(error_at(path->span, "'%s' is not wired to '%s', so it never handles these events",
                       unit->path, sender),

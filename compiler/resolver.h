@@ -19,6 +19,11 @@ typedef struct Variable Variable;
 typedef enum { SPACE_EVENTS, SPACE_KINDS, SPACE_VALUES, SPACE_COUNT } Namespace;
 typedef enum { NOT_STARTED, UNDER_WAY, FINISHED } Progress;
 
+/* After flattening. `text` is in bytes, of definitions and of paths. */
+typedef struct {
+  long instances, members, text;
+} Size;
+
 /* A handler, a compound or a host port, with its members indexed by name. */
 typedef struct {
   const Decl *decl;
@@ -29,8 +34,8 @@ typedef struct {
   bool mentions_found;
   LIST(Binding) mentions; /* the consts and params that its bodies name */
   Progress measured;
-  bool unusable;           /* it contains itself, or is past a limit */
-  long instances, members; /* after flattening */
+  bool unusable; /* it contains itself, or is past a limit */
+  Size size;
   int depth;
 } Definition;
 

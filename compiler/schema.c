@@ -56,23 +56,12 @@ static const char *typedef_target(const Code *code, const char *name) {
   return target && !strchr(target, ',') ? target : NULL;
 }
 
-static const char *find_typedef(const Graph *graph, const char *name) {
-  FOR_EACH (block, graph->c_blocks) {
-    if (!code_mentions(block, name)) continue;
-    CItems items = code_items(block);
-    FOR_EACH (item, items)
-      FOR_EACH (defined, item->names)
-        if (same(defined, name) && code_token_is(item->code, 0, "typedef"))
-          return typedef_target(item->code, name);
-  }
-  return NULL;
-}
-
 Scalar study_scalar(const Graph *graph, const Type *type) {
   enum { MOST_TYPEDEFS = 16 };
   const char *spelling = type->spelling;
   for (int i = 0; i < MOST_TYPEDEFS && c_arithmetic(spelling).kind == ARITHMETIC_NONE; i++) {
-    const char *target = find_typedef(graph, spelling);
+    const Code *code = table_get(&graph->typedefs, spelling);
+    const char *target = code ? typedef_target(code, spelling) : NULL;
     if (!target) break;
     spelling = target;
   }

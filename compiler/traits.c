@@ -37,12 +37,16 @@ static bool defines_variable(const CItem *item) {
   return !is_type;
 }
 
-static void reach_binding(Reach *reach, const Binding *binding) {
-  if (table_add(&reach->seen, format("%d", binding->index), binding)) return;
-  reach->shares |= binding->kind == BINDING_SHARED;
-  if (!binding->value) return;
-  if (same(binding->type->spelling, "function")) APPEND(reach->codes, binding->value->code);
-  FOR_EACH (used, binding->value->uses) reach_binding(reach, used);
+static void reach_bindings(Reach *reach, const Instance *instance) {
+  LIST(const Binding) reached = {0};
+  FOR_EACH (binding, instance->scope) APPEND(reached, binding);
+  FOR_EACH (binding, reached) {
+    if (table_add(&reach->seen, format("%d", binding->index), binding)) continue;
+    reach->shares |= binding->kind == BINDING_SHARED;
+    if (!binding->value) continue;
+    if (same(binding->type->spelling, "function")) APPEND(reach->codes, binding->value->code);
+    FOR_EACH (used, binding->value->uses) APPEND(reached, used);
+  }
 }
 
 /* Returns how many of the codes are the handler's own. They come first. */
@@ -60,7 +64,7 @@ static int reach_instance(Reach *reach, const Instance *instance) {
     }
   }
   int own = reach->codes.count;
-  FOR_EACH (binding, instance->scope) reach_binding(reach, binding);
+  reach_bindings(reach, instance);
   FOR_EACH (code, reach->codes) {
     FOR_EACH (token, code->tokens) {
       const CItem *item = token->member ? NULL : table_get(reach->items, token->text);

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Large inputs work with a small stack, and those past a limit are refused.
+# Large graphs work with a small stack, and those past a limit are refused, with little CPU time
+# and memory.
 # shellcheck source=tests/lib/helpers.sh
 . "$TEST_LIB"
 
 ulimit -s 1024
-sanitized || ulimit -v 1000000
+sanitized || ulimit -v 1000000 -t 10
 
 refused() {
   expect 1 "$WAKEC" --check "${2:-g.wake}"
@@ -36,10 +37,31 @@ test_long_chain_of_empty_compounds() {
   expect 0 "$WAKEC" --check g.wake
 }
 
+# doubled COUNT: `top` holds 2 to that power of the kind C0.
+doubled() {
+  echo "graph g; top = C$1();"
+  repeat "$1" 'compound C@ { a = C%(); b = C%(); }'
+}
+
 test_compounds_that_double() {
-  echo 'graph g; handler C0 { } top = C60();' >g.wake
-  repeat 60 'compound C@ { a = C%(); b = C%(); }' >>g.wake
+  { doubled 60 && echo 'handler C0 { }'; } >g.wake
   refused 'more instances than the limit of 100000'
+}
+
+test_members_that_double() {
+  { doubled 13 && echo 'handler C0 {' && repeat 500 'state s@: int;' && echo '}'; } >g.wake
+  refused 'more members than the limit of 4000000'
+}
+
+test_text_that_doubles() {
+  { doubled 15 && echo 'handler C0 { on start {' && repeat 1000 'f(@);' && echo '} }'; } >g.wake
+  refused 'more text than the limit of 64 MiB'
+}
+
+test_paths_that_double() {
+  { doubled 15 | sed 's/top = C15/top = D80/' && echo 'handler C0 { } compound D0 { a = C15(); }' &&
+    repeat 80 "compound D@ { n$(printf '%0100d' 0) = D%(); }"; } >g.wake
+  refused 'more text than the limit of 64 MiB'
 }
 
 test_wires_that_double() {
@@ -84,6 +106,26 @@ test_nested_imports() {
   refused 'imports are nested deeper than the limit of 100' 1.wake
 }
 
+test_many_files() {
+  local i
+  for i in {1..1000}; do : >"$i.wake"; done
+  repeat 1000 'import "@.wake";' >g.wake
+  refused 'more files are imported than the limit of 1000'
+}
+
+test_long_chain_of_consts() {
+  { echo 'graph g; const n0: int = cpus;' && repeat 20000 'const n@: int = n%;' &&
+    echo 'param p: int = n20000; handler H { on start { (void)n20000; } } h = H();'; } >g.wake
+  expect 0 "$WAKEC" g.wake -o g.c
+}
+
+test_many_events_that_wait_for_c() {
+  { echo 'graph g; handler H { } h = H();' &&
+    repeat 10000 'c { typedef int t@; } event E@ { n: t@; }'; } >g.wake
+  expect 0 "$WAKEC" g.wake -o g.c
+  (($(grep -c '^struct E' g.c) == 10000))
+}
+
 test_nested_braces() {
   repeat 100000 'handler H {' >g.wake
   refused 'nested too deeply'
@@ -95,6 +137,7 @@ test_large_file() {
   head -c 17M /dev/zero | tr '\0' ' ' >g.wake
   refused 'larger than the limit of 16 MiB'
   rm g.wake
+  refused 'larger than the limit of 16 MiB' <(yes)
 }
 
 test_long_name_on_a_long_line() {
