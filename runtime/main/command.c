@@ -1,6 +1,7 @@
 /* Finding, reading and setting a program's params, and complaining about them. */
 #include "command.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -13,6 +14,11 @@ bool wake_complain(const wake_command *command, const char *format, ...) {
   /* One write, so that the lines of processes that share a terminal or log do not mix. */
   fprintf(stderr, "%s: %s\n", command->name, message);
   return false;
+}
+
+bool wake_complain_of(wake_command *command, const char *subject, int code) {
+  command->starved |= code == ENOMEM || code == EMFILE || code == ENFILE;
+  return wake_complain(command, "%s: %s", subject, strerror(code));
 }
 
 /* A dash may stand for an underscore, as options are usually spelled with dashes. */

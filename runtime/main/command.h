@@ -19,6 +19,7 @@ typedef struct {
   struct json_object *texts; /* an array that owns the strings read from files, or NULL */
   wake_options options;
   bool help, print_config;
+  bool starved; /* it failed for lack of memory or descriptors, so the usage is not at fault */
 } wake_command;
 
 /* An option that every program has. */
@@ -37,6 +38,7 @@ extern const wake_builtin wake_builtins[];
 /* command.c */
 __attribute__((format(printf, 2, 3))) bool wake_complain(const wake_command *command,
                                                          const char *format, ...);
+bool wake_complain_of(wake_command *command, const char *subject, int code);
 bool wake_name_is(const char *name, wake_bytes given);
 const wake_param_def *wake_param_find(const wake_command *command, wake_bytes name);
 wake_value wake_param_get(const wake_command *command, const wake_param_def *param);
@@ -53,6 +55,6 @@ void wake_help_print(const wake_command *command);
 bool wake_config_read(wake_command *command, const char *path);
 
 /* config_print.c */
-bool wake_config_print(const wake_command *command);
+bool wake_config_print(wake_command *command);
 
 #endif

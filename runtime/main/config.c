@@ -76,6 +76,7 @@ static const char *read_token(Reader *reader, Token *token) {
   if (error != json_tokener_success) return json_tokener_error_desc(error);
   if (json_object_array_add(reader->command->texts, token->json) != 0) {
     json_object_put(token->json);
+    reader->command->starved = true;
     return strerror(ENOMEM);
   }
   size_t size = json_tokener_get_parse_end(reader->tokener);
@@ -129,7 +130,7 @@ static bool parse_bare(const Reader *reader, const wake_param_def *param, Token 
 
   char *text = strndup(token.source.data, token.source.size);
   bool parsed = text ? parse_token(reader, param, token, wake_str(text), value)
-                     : wake_complain(reader->command, "%s: %s", reader->path, strerror(ENOMEM));
+                     : wake_complain_of(reader->command, reader->path, ENOMEM);
   free(text);
   return parsed;
 }
@@ -181,11 +182,11 @@ static bool read_object(Reader *reader) {
 /* Fills `text`, which has room for the largest file and a NUL. */
 static bool load(Reader *reader, char *text) {
   FILE *file = fopen(reader->path, "re");
-  if (!file) return wake_complain(reader->command, "%s: %s", reader->path, strerror(errno));
+  if (!file) return wake_complain_of(reader->command, reader->path, errno);
   size_t size = fread(text, 1, LARGEST_FILE + 1, file);
   int error = ferror(file) ? errno : 0;
   fclose(file);
-  if (error) return wake_complain(reader->command, "%s: %s", reader->path, strerror(error));
+  if (error) return wake_complain_of(reader->command, reader->path, error);
   if (size > LARGEST_FILE)
     return wake_complain(reader->command, "%s: larger than %d MiB", reader->path,
                          LARGEST_FILE >> 20);
@@ -208,7 +209,7 @@ bool wake_config_read(wake_command *command, const char *path) {
     json_tokener_set_flags(reader.tokener, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
     done = load(&reader, text) && read_object(&reader);
   } else {
-    wake_complain(command, "%s: %s", path, strerror(ENOMEM));
+    wake_complain_of(command, path, ENOMEM);
   }
   if (reader.tokener) json_tokener_free(reader.tokener);
   free(reader.seen);

@@ -34,7 +34,7 @@ static bool print_value(const wake_command *command, const wake_param_def *param
   return true;
 }
 
-bool wake_config_print(const wake_command *command) {
+bool wake_config_print(wake_command *command) {
   const wake_param_def *params = command->program->params;
   int count = command->program->param_count;
   for (int i = 0; i < count; i++)
@@ -44,7 +44,8 @@ bool wake_config_print(const wake_command *command) {
   putchar('{');
   for (int i = 0; i < count; i++) {
     printf("%s\n  \"%s\": ", i ? "," : "", params[i].name);
-    if (!print_value(command, &params[i])) return wake_complain(command, "%s", strerror(ENOMEM));
+    if (!print_value(command, &params[i]))
+      return wake_complain_of(command, "--print-config", ENOMEM);
   }
   puts(count ? "\n}" : "}");
   return true;

@@ -66,14 +66,18 @@ static int run(wake_command *command) {
   return failed ? EXIT_FAILURE : status;
 }
 
+static int refusal(const wake_command *command) {
+  return command->starved ? EXIT_FAILURE : WAKE_EXIT_USAGE;
+}
+
 static int obey(wake_command *command, int argc, char **argv) {
-  if (!wake_options_read(command, argc, argv)) return WAKE_EXIT_USAGE;
+  if (!wake_options_read(command, argc, argv)) return refusal(command);
   if (command->help)
     wake_help_print(command);
   else if (!command->print_config)
     return run(command);
   else if (!wake_config_print(command))
-    return WAKE_EXIT_USAGE;
+    return refusal(command);
   return flush_output(command);
 }
 

@@ -95,7 +95,7 @@ bool wake_profiler_start(wake_graph *graph) {
   graph->profiler = profiler;
   int code = wake_thread_start(&profiler->thread, wake_sampler_run, profiler);
   if (code)
-    wake_graph_fail(graph, code, "%s: cannot create the profiler's thread: %s", graph->def->name,
+    wake_graph_fail(graph, code, "%s: the profiler cannot create a thread: %s", graph->def->name,
                     strerror(code));
   return profiler->has_thread = !code;
 }

@@ -142,7 +142,7 @@ static const char *start(wake_metrics_server *server, const char *address) {
   if (problem) return problem;
   errno = wake_thread_start(&server->thread, serve, server->base);
   server->has_thread = !errno;
-  return errno ? strerror(errno) : NULL;
+  return errno ? "cannot create a thread" : NULL;
 }
 
 wake_metrics_server *wake_metrics_serve(wake_graph *graph, const char *address, wake_error *error) {

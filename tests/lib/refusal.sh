@@ -21,11 +21,12 @@ judge_attempt() {
 refuse_requests() {
   local nth refused=1 live failures=0
   for ((nth = 0; refused; nth++)); do
-    echo "refusing request $nth: $3"
-    rm -f ration
+    attempt="RATION='$1 $nth $2'"
     RATION="$1 $nth $2" capture "${@:5}"
-    judge_attempt "$3" "$4"
+    [[ -e ration ]] || die "it did not exit, and has the status $status: $(cat stderr)"
     read -r refused live <ration
+    rm ration
+    judge_attempt "$3" "$4"
     ((live == 0)) || die "$live blocks were never freed"
   done
   expect_status 0
@@ -36,7 +37,7 @@ refuse_requests() {
 refuse_descriptors() {
   local limit failures=0
   for ((limit = 4, status = 1; status; limit++)); do
-    echo "at most $limit descriptors"
+    attempt="at most $limit descriptors"
     capture prlimit --nofile="$limit" "${@:2}" 3<&-
     judge_attempt 'Too many open files' "$1"
   done
@@ -47,8 +48,10 @@ refuse_descriptors() {
 # left, by $status and the files stdout and stderr.
 refuse_in_turn() {
   local no_memory='out of memory|no memory|Cannot allocate memory'
+  trap 'echo "the last attempt was with $attempt" >&2' EXIT
   refuse_requests 0 0 "$no_memory" "$@"
   refuse_requests 0 1 "$no_memory" "$@"
   refuse_requests 1 0 'cannot create a thread' "$@"
   refuse_descriptors "$@"
+  trap - EXIT
 }
