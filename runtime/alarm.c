@@ -99,7 +99,7 @@ void wake_cancel_periods(wake_node *node, void *self) {
 /* A source does nothing before the graph runs, or while what it feeds is suspended. */
 static bool may_fire(const wake_node *node, int floor) {
   if (!node->timer_count || node->rank <= floor || node->status == WAKE_ENDING) return false;
-  return !node->def->source || (!node->held && LOAD(node->worker->graph->phase) == PHASE_RUNNING);
+  return !node->def->source || (!node->held && wake_source_may_run(node));
 }
 
 /* The next tick stays on the grid of the first, however late this one is. */

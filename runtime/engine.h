@@ -251,6 +251,14 @@ static inline wake_stage *wake_stage_of(const wake_graph *graph, int rank) {
   return &graph->stages[graph->def->instances[rank].stage];
 }
 
+/* Whether a source's polls, alarms and watches may run. One that is about to be ended may not, so
+ * none runs after a failed start. */
+static inline bool wake_source_may_run(const wake_node *node) {
+  const wake_graph *graph = node->worker->graph;
+  if (LOAD(graph->phase) != PHASE_RUNNING) return false;
+  return node->status != WAKE_RUNNING || !(LOAD(node->halted) || LOAD(graph->failed));
+}
+
 static inline int64_t wake_graph_now(const wake_graph *graph) {
   return graph->simulation ? graph->simulation->clock : wake_clock();
 }

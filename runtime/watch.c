@@ -91,7 +91,7 @@ void wake_watches_tell_of_stop(wake_node *node) {
 
 static bool node_may_run(const wake_node *node, int floor) {
   if (node->rank <= floor || node->status == WAKE_ENDING) return false;
-  return !node->def->source || LOAD(node->worker->graph->phase) == PHASE_RUNNING;
+  return !node->def->source || wake_source_may_run(node);
 }
 
 /* Reading feeds what is suspended; writing is how a node gets rid of what it holds. */

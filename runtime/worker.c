@@ -66,8 +66,7 @@ static bool poll_sources(wake_worker *worker) {
   bool polled = false;
   for (int i = 0; i < worker->polled.count; i++) {
     wake_node *node = worker->polled.items[i];
-    if (node->status != WAKE_RUNNING || wake_node_blocked(node) || LOAD(node->halted) ||
-        LOAD(worker->graph->phase) != PHASE_RUNNING)
+    if (node->status != WAKE_RUNNING || wake_node_blocked(node) || !wake_source_may_run(node))
       continue;
     wake_node_run(node, node->def->poll, node);
     polled = true;
