@@ -61,8 +61,11 @@ static void emit_all(const Plan *plan) {
 static void compile(void) {
   const Program *program = load_program(INPUT, (Texts){0}, stdlib);
   Graph *graph = program ? resolve_program(program, (Texts){0}) : NULL;
-  if (!graph && !error_count()) abort();
-  if (graph) check_graph(graph);
+  if (!graph) {
+    if (!error_count()) abort();
+    return;
+  }
+  check_graph(graph);
   if (!error_count() && graph->name) emit_all(plan_graph(graph));
 }
 
