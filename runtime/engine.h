@@ -465,7 +465,7 @@ typedef struct {
   int spins;
   int64_t since; /* 0 until it has done spinning */
 } wake_rest;
-void wake_worker_rest(wake_worker *worker, wake_rest *rest, int floor, int64_t deadline);
+wake_reader *wake_worker_rest(wake_worker *worker, wake_rest *rest, int floor, int64_t deadline);
 void wake_worker_end_rest(wake_worker *worker, wake_rest *rest);
 void wake_worker_dawdle(const wake_worker *worker);
 void wake_worker_arm(wake_worker *worker, int floor);

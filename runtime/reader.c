@@ -142,7 +142,8 @@ static bool turn_is_over(wake_reader *reader) {
          (worker->suspensions && wake_reader_is_held(reader));
 }
 
-bool wake_reader_turn(wake_reader *reader) {
+/* Flattened, since every call lies between an event and its answer. */
+__attribute__((flatten)) bool wake_reader_turn(wake_reader *reader) {
   bool advanced = reader->marks && wake_order_advance(reader);
   wake_seq head = WAKE_PEEK(reader->head);
   if (wake_reader_end_loop(reader)) return true;

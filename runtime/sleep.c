@@ -95,12 +95,13 @@ static int spins_for(const wake_worker *worker) {
 }
 
 /* Watches only the tails, to notice an event sooner than a whole round would. */
-static void spin(const wake_worker *worker) {
+static wake_reader *spin(const wake_worker *worker) {
   for (int i = 0; i < LOOKS_IN_A_SPIN; i++) {
-    for (const wake_reader *reader = worker->readers; reader; reader = reader->next)
-      if (WAKE_PEEK(reader->queue->lane->tail) != reader->seen_tail) return;
+    for (wake_reader *reader = worker->readers; reader; reader = reader->next)
+      if (WAKE_PEEK(reader->queue->lane->tail) != reader->seen_tail) return reader;
     cpu_relax();
   }
+  return NULL;
 }
 
 /* Idle time is counted up to the last look that found nothing, so that work never waits for the
@@ -141,22 +142,25 @@ static void yield(wake_worker *worker) {
     worker->no_yield_until = now + YIELD_BAN;
 }
 
-/* Takes one more step towards sleep. The caller looks for work between any two. */
-void wake_worker_rest(wake_worker *worker, wake_rest *rest, int floor, int64_t deadline) {
+/* Takes one more step towards sleep. The caller looks for work between any two, and first in the
+ * reader that this returns, if any. */
+wake_reader *wake_worker_rest(wake_worker *worker, wake_rest *rest, int floor, int64_t deadline) {
   if (worker->armed) {
     sleep_and_learn(worker, rest, floor, deadline);
   } else if (rest->spins < spins_for(worker)) {
     if (++rest->spins % 16 == 0) count_idle_time(worker, &(wake_rest){0});
-    spin(worker);
+    return spin(worker);
   } else if (!is_patient(worker, count_idle_time(worker, rest))) {
     wake_worker_arm(worker, floor);
   } else if (!wake_poller_is_active(worker) || !wake_poller_wait(worker, floor, 0)) {
     /* Spinning on the only core would keep out the very thread that it waits for. */
-    if (worker->stage->def->wait == WAKE_WAIT_SPIN && !is_crowded(worker->graph))
+    wake_wait_kind wait = is_crowded(worker->graph) ? WAKE_WAIT_YIELD : worker->stage->def->wait;
+    if (wait != WAKE_WAIT_SPIN) yield(worker);
+    /* An event that comes during a yield waits for the kernel, so yields are kept apart. */
+    if (wait == WAKE_WAIT_SPIN || (wait == WAKE_WAIT_ADAPTIVE && !wake_poller_is_active(worker)))
       rest->spins = 0;
-    else
-      yield(worker);
   }
+  return NULL;
 }
 
 void wake_worker_end_rest(wake_worker *worker, wake_rest *rest) {

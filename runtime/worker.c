@@ -49,15 +49,18 @@ static bool take_notice(wake_worker *worker) {
   return true;
 }
 
+static bool serve(wake_reader *reader, int floor) {
+  if (reader->rank <= floor || reader->finished) return false;
+  return reader->share ? wake_pool_turn(reader) : wake_reader_turn(reader);
+}
+
 /* A simulation passes over a reader now and then, so that every order of them comes up. */
 static bool serve_readers(wake_worker *worker, int floor, bool thorough) {
   wake_simulation *simulation = thorough ? NULL : worker->graph->simulation;
   bool served = false;
   if (LOAD(worker->arrivals)) adopt_arrivals(worker);
   for (wake_reader *reader = worker->readers; reader; reader = reader->next) {
-    if (reader->rank <= floor || reader->finished) continue;
-    if (simulation && wake_simulation_random(simulation, 2)) continue;
-    served |= reader->share ? wake_pool_turn(reader) : wake_reader_turn(reader);
+    if (!simulation || !wake_simulation_random(simulation, 2)) served |= serve(reader, floor);
   }
   return served;
 }
@@ -131,8 +134,8 @@ bool wake_worker_run(wake_worker *worker, int floor, wake_condition *done, void 
     worker->taken = 0;
     worker->drain_time = 0;
     if (!wake_worker_step(worker, floor, worker->armed)) {
-      wake_worker_rest(worker, &rest, floor, deadline);
-      continue;
+      wake_reader *stirred = wake_worker_rest(worker, &rest, floor, deadline);
+      if (!stirred || !serve(stirred, floor)) continue;
     }
     wake_worker_end_rest(worker, &rest);
     if (worker->taken) worker->last_taken = worker->taken;
