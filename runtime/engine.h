@@ -120,6 +120,7 @@ struct wake_queue {
   size_t chunk_bytes;
   bool filling; /* the newest chunk is in use */
   wake_counts counts;
+  wake_seq bypassed;             /* events that went straight to a `threads: 0` stage */
   int64_t full_time, full_since; /* read by other threads; full_since is 0 unless it waits */
 
   int64_t host_full_time, reported_full; /* for metrics; under the graph's lock */
@@ -457,6 +458,9 @@ bool wake_flush_above(wake_worker *worker, int floor);
 
 /* inline.c */
 void wake_inline_run(wake_worker *worker, bool hurried);
+/* Hands the events straight to their handlers if that keeps every order, and returns how many. */
+size_t wake_inline_deliver(wake_worker *input, const bool *shut, const void *events, size_t count,
+                           bool hurried);
 void wake_inline_run_fed(wake_worker *input, bool hurried);
 bool wake_inline_has_room(wake_worker *input);
 

@@ -1,28 +1,68 @@
 /* Stages with `threads: 0`. Their events are queued like any others, and the sender then runs the
- * stage's loop itself, under the stage's lock. */
+ * stage's loop itself, under the stage's lock. An event that would be alone in its only queue goes
+ * straight to its handlers. */
 #include "engine.h"
 
-static void run_until_idle(wake_worker *worker) {
-  wake_inside inside;
-  wake_graph_enter(worker->graph, &inside);
-  while (wake_worker_step(worker, NO_FLOOR, worker->graph->simulation)) continue;
-  WAKE_POKE(worker->running, NO_FLOOR);
-  if (!worker->exited && wake_worker_is_done(worker)) wake_worker_exit(worker);
-  wake_graph_leave(&inside);
+/* A hurried caller never waits, so it fails if the stage is running already, further up this stack
+ * or on another thread. */
+static bool enter(wake_worker *worker, bool hurried, wake_inside *inside) {
+  if (hurried ? pthread_mutex_trylock(&worker->lock) : pthread_mutex_lock(&worker->lock))
+    return false;
+  worker->hurried = hurried;
+  wake_graph_enter(worker->graph, inside);
+  return true;
 }
 
-/* Runs a stage that has no thread. A hurried caller never waits: if the stage is running already,
- * further up this stack or on another thread, it leaves its events to that run. */
+static void leave(wake_worker *worker, wake_inside *inside) {
+  WAKE_POKE(worker->running, NO_FLOOR);
+  wake_graph_leave(inside);
+  worker->hurried = false;
+  pthread_mutex_unlock(&worker->lock);
+}
+
+static void run_until_idle(wake_worker *worker) {
+  if (LOAD(worker->called)) STORE(worker->called, false);
+  while (wake_worker_step(worker, NO_FLOOR, worker->graph->simulation)) continue;
+  if (!worker->exited && wake_worker_is_done(worker)) wake_worker_exit(worker);
+}
+
+/* Runs a stage that has no thread. A caller that cannot enter leaves its events to the one inside.
+ */
 void wake_inline_run(wake_worker *worker, bool hurried) {
   if (hurried) STORE(worker->called, true);
   do {
-    if (hurried ? pthread_mutex_trylock(&worker->lock) : pthread_mutex_lock(&worker->lock)) return;
-    if (LOAD(worker->called)) STORE(worker->called, false);
-    worker->hurried = hurried;
+    wake_inside inside;
+    if (!enter(worker, hurried, &inside)) return;
     run_until_idle(worker);
-    worker->hurried = false;
-    pthread_mutex_unlock(&worker->lock);
+    leave(worker, &inside);
   } while (LOAD(worker->called));
+}
+
+/* The only reader of an input, if its slots are plain events. */
+static wake_reader *sole_reader(const wake_worker *input) {
+  const wake_queue *queue = input->queues;
+  bool is_plain = queue->def->slot_size == input->stage->def->event_size;
+  return is_plain && !queue->next && queue->reader_count == 1 ? queue->readers[0] : NULL;
+}
+
+/* While the input is not shut the reader cannot have finished, and the lock keeps it so. */
+size_t wake_inline_deliver(wake_worker *input, const bool *shut, const void *events, size_t count,
+                           bool hurried) {
+  wake_reader *reader = sole_reader(input);
+  wake_inside inside;
+  if (!reader || input->graph->simulation || !enter(reader->worker, hurried, &inside)) return 0;
+  wake_worker *worker = reader->worker;
+  size_t delivered = 0;
+  if (!LOAD(*shut) && !worker->suspensions && LOAD(reader->queue->lane->tail) == reader->head) {
+    wake_worker_enter(worker, reader->rank);
+    delivered = reader->def->drain(worker->memory, events, count, &reader->batch);
+    WAKE_COUNT(reader->queue->bypassed, delivered);
+    if (worker->flushed.count || worker->due_count || LOAD(worker->notice)) run_until_idle(worker);
+    wake_worker_mark(worker, NO_FLOOR);
+  }
+  leave(worker, &inside);
+  if (LOAD(worker->called)) wake_inline_run(worker, hurried);
+  return delivered;
 }
 
 /* The stage that `queue` leads to, if that has no thread. */

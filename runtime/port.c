@@ -200,12 +200,23 @@ typedef struct {
   bool hurried;
 } delivery;
 
-static bool put_some(delivery *send) {
-  const wake_stage_def *def = send->door->def;
-  size_t count = def->put(send->door->port, send->events + send->accepted * def->event_size,
-                          LESSER(send->count - send->accepted, 4096), send->hurried);
+static const void *next_events(const delivery *send) {
+  return send->events + send->accepted * send->door->def->event_size;
+}
+
+static size_t next_count(const delivery *send) {
+  return LESSER(send->count - send->accepted, 4096);
+}
+
+static bool accept_events(delivery *send, size_t count) {
   send->accepted += count;
   return count;
+}
+
+static bool put_some(delivery *send) {
+  wake_door *door = send->door;
+  return accept_events(
+      send, door->def->put(door->port, next_events(send), next_count(send), send->hurried));
 }
 
 static bool put_locked(delivery *send) {
@@ -241,6 +252,9 @@ static bool try_to_send(void *context) {
   if (LOAD(door->shut)) return true;
   if (!door->def->feeds_inline) return put(send);
   if (send->hurried && !wake_inline_has_room(door->worker)) return false;
+  if (accept_events(send, wake_inline_deliver(door->worker, &door->shut, next_events(send),
+                                              next_count(send), send->hurried)))
+    return true;
   if (!put(send)) return false;
   wake_inline_run_fed(door->worker, send->hurried);
   return true;

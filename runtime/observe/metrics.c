@@ -64,7 +64,7 @@ static void add_queue(wake_metrics *metrics, wake_queue *queue, int64_t now) {
     sum->to = reader->worker->graph->def->instances[reader->rank].name;
     sum->stage = reader->worker->stage->def->name;
     sum->depth += wake_reader_depth(reader);
-    sum->events += WAKE_PEEK(queue->lane->tail);
+    sum->events += WAKE_PEEK(queue->lane->tail) + WAKE_PEEK(queue->bypassed);
     sum->capacity += queue->capacity;
     sum->full_time += full_time;
     wake_counts_add(&sum->undelivered, &queue->counts);
