@@ -194,10 +194,40 @@ static void emit_deliveries(Generator *generator, const LaneReader *reader,
   emit_forget(generator, channel);
 }
 
+static bool looks_up_key(const Wire *wire) { return wire->to->instance->key_type && !wire->all; }
+
+static const char *warmer_name(const Generator *generator, const Lane *lane, const Wire *wire) {
+  return format("%s_warm%d", lane_name(generator, lane), wire->index);
+}
+
+/* A function that fetches the keys that the next few events on `wire` will look up. */
+static void emit_warmer(Generator *generator, const Lane *lane, const Wire *wire) {
+  const Channel *channel = generator->plan->channel_of[wire->index];
+  const char *key = key_of(wire->to, event_in(channel, "wake_slots[wake_i]"));
+  PUT("\nWAKE_APART void %s(wake_node *wake_owner, const %s_slot *wake_slots, size_t wake_count) "
+      "{\n"
+      "  uint32_t wake_hashes[WAKE_WARMED_KEYS];\n  size_t wake_n = 0;\n"
+      "  for (size_t wake_i = 0; wake_i < wake_count && wake_i < WAKE_WARMED_KEYS; wake_i++)\n    ",
+      warmer_name(generator, lane, wire), lane_name(generator, lane));
+  if (is_tagged(lane)) PUT("if (wake_slots[wake_i].tag == %d) ", channel->tag);
+  PUT("wake_hashes[wake_n++] = (uint32_t)%s;\n"
+      "  if (wake_n) wake_keys_warm(&wake_owner->keys, wake_hashes, wake_n);\n}\n",
+      hash_of(generator, wire->to->instance->key_type, key, "wake_owner->seed"));
+}
+
+static void emit_warming(Generator *generator, const Lane *lane, const Wire *wire) {
+  const char *node = node_in_stage(generator, plan_receiver(generator->plan, wire));
+  PUT("    if (wake_keys_need_warming(&%s.keys, wake_i))\n"
+      "      %s(&%s, wake_slots + wake_i, wake_count - wake_i);\n",
+      node, warmer_name(generator, lane, wire), node);
+}
+
 /* In a pool, the sender may refill a slot while its event is still being handled. */
 static void emit_drain(Generator *generator, const Lane *lane, const LaneReader *reader,
                        int index) {
   const char *name = lane_name(generator, lane);
+  FOR_EACH (wire, reader->wires)
+    if (looks_up_key(wire)) emit_warmer(generator, lane, wire);
   PUT("\nstatic size_t %s_drain%d(void *wake_memory, const void *%swake_first, "
       "size_t wake_count,\n    wake_batch *wake_taken WAKE_UNUSED) {\n"
       "  struct %s *wake_stage = wake_memory;\n  const %s_slot *wake_slots = wake_first;\n"
@@ -206,6 +236,8 @@ static void emit_drain(Generator *generator, const Lane *lane, const LaneReader 
       generator->place_tags[reader->place->index], name);
   if (is_shared(lane, reader))
     PUT("    if (!wake_batch_begin(wake_taken, wake_i)) return wake_i;\n");
+  FOR_EACH (wire, reader->wires)
+    if (looks_up_key(wire)) emit_warming(generator, lane, wire);
   emit_for_each_channel(generator, lane, reader, emit_deliveries);
   FOR_EACH (receiver, reader->receivers)
     if (unit_of(generator, receiver)->can_suspend && !is_shared(lane, reader))

@@ -8,6 +8,7 @@ enum {
   MOST_KEYS = (1 << 28) - 1,
   KEYS_WORTH_SLABS = 4096,
   LEAST_ROOM = 16,
+  KEY_BYTES_WARMED = 48,
   /* Up to this size a table is kept sparse: then most lookups take one predictable probe. */
   SPARSE_SLOTS = 1 << 16
 };
@@ -44,6 +45,18 @@ bool wake_key_list_append(wake_key_list *list, wake_key *key) {
 
 static wake_key *key_in(uint64_t slot) {
   return wake_key_if_tagged(slot, slot & WAKE_KEY_TAG_BITS);
+}
+
+void wake_keys_warm(const wake_keys *keys, const uint32_t *hashes, size_t count) {
+  for (size_t i = 0; i < count; i++) __builtin_prefetch(&keys->slots[hashes[i] & keys->mask]);
+  for (size_t i = 0; i < count; i++) {
+    uint64_t tag = wake_key_tag(hashes[i]);
+    const char *key = wake_key_if_tagged(keys->slots[hashes[i] & keys->mask], tag);
+    if (!key) key = wake_key_if_tagged(keys->slots[(hashes[i] + 1) & keys->mask], tag);
+    if (!key) continue;
+    __builtin_prefetch(key);
+    __builtin_prefetch(key + KEY_BYTES_WARMED - 1);
+  }
 }
 
 static void link_key(wake_keys *keys, wake_key *key) {

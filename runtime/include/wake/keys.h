@@ -26,6 +26,14 @@ WAKE_INLINE void *wake_key_if_tagged(uint64_t slot, uint64_t tag) {
   return WAKE_UNLIKELY(address & WAKE_KEY_TAG_BITS) ? NULL : (void *)(uintptr_t)address;
 }
 
+/* Lookups in a large table wait for memory one after the other. So before a batch of queued events,
+ * its keys are fetched side by side. */
+#define WAKE_WARMED_KEYS 64
+WAKE_INLINE bool wake_keys_need_warming(const wake_keys *keys, size_t index) {
+  return WAKE_UNLIKELY(keys->live > 16384) && index % WAKE_WARMED_KEYS == 0;
+}
+WAKE_API void wake_keys_warm(const wake_keys *keys, const uint32_t *hashes, size_t count);
+
 /* A zeroed Self with `extent` more bytes, or NULL if the instance has failed for want of memory. */
 WAKE_API wake_key *wake_key_create(wake_node *node, uint32_t hash, size_t extent);
 /* Runs `on start`. False if the key has ended already, and may be gone. */
