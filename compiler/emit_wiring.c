@@ -44,7 +44,7 @@ void emit_delivery(Generator *generator, const Wire *wire, const char *sender, c
     const char *test = unit->can_end ? format("if (%s.status == WAKE_RUNNING) ", node) : "";
     PUT("%s%s%s.gates[%d][%s].seen++;\n", indent, test, node, gate, sender);
   }
-  const char *call = format("%s_%s_%s(&wake_stage->%s, wake_event)", unit->prefix,
+  const char *call = format("%s_%s_%s(WAKE_MEMBER(wake_stage, %s), wake_event)", unit->prefix,
                             wire->all ? "all" : "take", wire->to->name, unit->prefix);
   if (wire->handoff) call = format("if (!%s) %s(%s)", call, wire->handoff, event);
   PUT("%s%s;\n", indent, probed(generator, wire, call));

@@ -18,6 +18,10 @@
 #define WAKE_CONTAINER(pointer, type, member) \
   ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+/* &whole->member. Given that, GCC looks through all of a stage's struct again at every call. */
+#define WAKE_MEMBER(whole, member) \
+  ((__typeof__(&(whole)->member))(void *)((char *)(whole) + offsetof(__typeof__(*(whole)), member)))
+
 /* Accesses that are atomic and order nothing. */
 #define WAKE_PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define WAKE_POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
