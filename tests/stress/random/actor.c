@@ -41,17 +41,19 @@ static bool is_within_budget(void) { return PEEK(ledger.last_ticket) < trial.bud
 
 /* ---- Waiting for an alarm or a watch ---- */
 
+int quiet_descriptor(void) {
+  static _Atomic int fd;
+  if (!fd) fd = eventfd(0, 0);
+  return fd;
+}
+
 /* A timer is really waited for. The others are always ready, as a simulation needs. */
 static void choose_descriptor(Witness *me) {
-  static _Atomic int lasting[2], timers[MOST_ROLES][STREAMS];
+  static _Atomic int file, timers[MOST_ROLES][STREAMS];
   bool is_timer = !trial.settings.simulate && !role_is(me->id, KEYED) && draw(&me->dice, 2);
-  int kind = (int)(trial.seed % 2);
-  _Atomic int *fd = is_timer ? &timers[me->id][me->stream] : &lasting[kind];
-  if (!*fd)
-    *fd = is_timer ? timerfd_create(CLOCK_MONOTONIC, 0)
-          : kind   ? eventfd(0, 0)
-                   : open("/dev/null", O_WRONLY);
-  me->fd = *fd;
+  _Atomic int *fd = is_timer ? &timers[me->id][me->stream] : &file;
+  if (!*fd) *fd = is_timer ? timerfd_create(CLOCK_MONOTONIC, 0) : open("/dev/null", O_WRONLY);
+  me->fd = is_timer || trial.seed % 2 ? *fd : quiet_descriptor();
   me->fd_events = is_timer ? WAKE_READ : WAKE_WRITE;
   if (is_timer) timerfd_settime(me->fd, 0, &(struct itimerspec){.it_value.tv_nsec = 20000}, NULL);
 }
@@ -163,6 +165,9 @@ void enter(Witness *me, int id, uint32_t key, Hook hook) {
     emit_unasked(me, 2);
   if (is_ending && role_is(id, PARTS)) emit_unasked(me, 10);
   if (is_ending) plan_if(me, HAS_DEADLINE, CANCEL_DEADLINE);
+  if (hook == ON_START) plan_if(me, LOOKS_OUT, LOOK_OUT);
+  /* After a stop the watch must run, or the instance never closes. */
+  if (is_ending && !PEEK(ledger.stopped)) plan_if(me, LOOKS_OUT, STOP_LOOKING);
   strike_if_due(me);
 }
 

@@ -19,6 +19,8 @@ typedef enum {
   UNWATCH,
   MOVE_DEADLINE,
   CANCEL_DEADLINE,
+  LOOK_OUT,
+  STOP_LOOKING,
   SUSPEND,
   RESUME,
   COMPLETE,
@@ -50,28 +52,32 @@ typedef struct Witness {
   uint16_t next_for_all[16]; /* in each stream, from 1; 0 until that is known */
 } Witness;
 
+/* actor.c */
 void enter(Witness *me, int id, uint32_t key, Hook hook);
 void take(Witness *me, int input, Ticket ticket);
 void take_amount(Witness *me, int input, uint64_t amount);
 Deed next_deed(Witness *me);
+/* A descriptor that never becomes readable. */
+int quiet_descriptor(void);
 
+/* life.c judges what a body is told. */
 void hear_error(const wake_error *error);
-void hear_stopping(const Witness *me, bool stopping);
+void hear_answers(const Witness *me, bool stopping, bool can_watch, bool simulated);
 void hear_alarm(const Witness *me, int64_t now);
 void expect(bool holds, const char *what);
 
-/* The top-level bodies. The first gives what the instances get as shared state. */
+/* host.c, for the top-level bodies. The first gives what the instances get as shared state. */
 int graph_started(void);
 void graph_closed(void);
 enum { SHARED_VALUE = 77 };
 
-/* For `merge`, `handoff` and a marker. */
+/* ledger.c, for `merge`, `handoff` and a marker. */
 struct Record;
 void fold(int link, Ticket older, Ticket newer);
 void dispose(struct Record *record);
 void acknowledge(void *context, uint64_t position);
 
-/* The callback of a host output. */
+/* senders.c: the callback of a host output. */
 void receive(int id, Ticket ticket);
 
 #endif

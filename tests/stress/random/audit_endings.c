@@ -43,6 +43,7 @@ static void audit_hooks(int id, const Outcome *outcome) {
   REQUIRE(!outcome->opened || !PEEK(log->failed_starts) || role_is(id, KEYED),
           "the graph opened, though n%d did not start", id);
   tally(PEEK(log->quit) && !role_is(id, SOURCE), "an instance completed early");
+  tally(PEEK(log->key_refused), "a key completed as it started");
 }
 
 static bool may_stop_quietly(int id) { return PEEK(ledger.stopped) || !(wanted_roles() & bit(id)); }

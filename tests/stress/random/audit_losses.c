@@ -20,10 +20,6 @@ static bool has_overflowed(const Outcome *outcome) {
   return outcome->failed && trial.settings.lap_room != AMPLE_LAP_ROOM;
 }
 
-static bool has_ended_early(int id) {
-  return PEEK(ledger.roles[id].quit) || PEEK(ledger.roles[id].failed);
-}
-
 /* The role whose failure has cut off the results of the ordered pool that `link` leaves, or NONE.
  */
 static int cutter_of(int link) {

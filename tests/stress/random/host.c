@@ -56,7 +56,7 @@ static bool is_interrupted(void) {
 
 static bool is_disturbed(void) {
   FOR_EACH_ROLE (id)
-    if (PEEK(ledger.roles[id].quit)) return true;
+    if (has_ended_early(id)) return true;
   return is_interrupted();
 }
 
@@ -137,6 +137,11 @@ void run_as_host(void) {
   }
   audit_endings(&outcome);
   audit_losses(&outcome);
+}
+
+int graph_started(void) {
+  BUMP(ledger.graph_starts, 1);
+  return SHARED_VALUE;
 }
 
 /* main() may die of its signal, so the audit cannot wait until it returns. */

@@ -8,17 +8,15 @@ Record records[MOST_TICKETS];
 
 void ledger_clear(void) { memset(&ledger, 0, sizeof ledger); }
 
-/* An emit stores its event before it waits, and a body may be just about to log the one before. */
+/* No emit returns while its queue is over its capacity. */
 static void require_bounded(const Record *record) {
   FOR_EACH_LINK (id) {
     const Link *link = link_of(id);
-    const RoleLog *receiver = &ledger.roles[link->to];
     if (!link_is(id, BOUNDED) || link->from != record->sender || link->port != record->port)
       continue;
     unsigned waiting =
         PEEK(ledger.roles[link->from].sent[link->port]) - PEEK(ledger.links[id].received);
-    REQUIRE(waiting <= (unsigned)trial.settings.room || PEEK(receiver->quit) ||
-                PEEK(receiver->failed),
+    REQUIRE(waiting <= (unsigned)trial.settings.room || has_ended_early(link->to),
             "link %d holds %u events", id, waiting);
   }
 }
@@ -136,6 +134,11 @@ uint64_t hash_of(const char *message) {
   uint64_t hash = 1;
   for (; *message; message++) hash = mix(hash + (uint8_t)*message);
   return hash;
+}
+
+bool has_ended_early(int id) {
+  const RoleLog *log = &ledger.roles[id];
+  return PEEK(log->quit) || PEEK(log->failed) || PEEK(log->key_refused);
 }
 
 bool is_lossy(int link) {

@@ -36,6 +36,7 @@ typedef struct {
   atomic_int births, starts, failed_starts, ends, closes, held, events, calls_before_fault;
   atomic_bool exhausted;                                      /* a source has sent its quota */
   atomic_bool quit, failed, saw_error, saw_stopping, ran_out; /* ran_out: completed unasked */
+  atomic_bool key_refused; /* a key completed as it started, and so refused its event */
   atomic_bool live_keys[MOST_GROUPS];
   _Atomic Ticket failed_on;
 } RoleLog;
@@ -70,6 +71,9 @@ void require_unacknowledged(Ticket ticket);
 Ticket root_of(Ticket ticket, uint8_t *stream);
 
 uint64_t hash_of(const char *message);
+
+/* Whether some event may have found the role, or its key, completed or failed. */
+bool has_ended_early(int id);
 
 /* Whether the link is meant to lose events even when all goes well. */
 bool is_lossy(int link);

@@ -1,4 +1,4 @@
-/* See life.h. */
+/* Follows each Witness from its first body to its last. */
 #include "life.h"
 
 static _Thread_local char this_thread;
@@ -127,6 +127,7 @@ void life_take(Witness *me, int link, Ticket ticket) {
 void life_quit(Witness *me) {
   RoleLog *log = &ledger.roles[me->id];
   me->quit = true;
+  if (role_is(me->id, KEYED) && me->hook == ON_START) POKE(log->key_refused, true);
   if (!role_is(me->id, KEYED))
     POKE(log->quit, true);
   else if (me->key < MOST_GROUPS)
@@ -153,7 +154,9 @@ void hear_error(const wake_error *error) {
   REQUIRE(!before || before == hash, "the graph's error changed to: %s", error->message);
 }
 
-void hear_stopping(const Witness *me, bool stopping) {
+void hear_answers(const Witness *me, bool stopping, bool can_watch, bool simulated) {
+  REQUIRE(can_watch != role_is(me->id, THREADLESS) && simulated == trial.settings.simulate,
+          "n%d is told wrongly where it runs", me->id);
   if (stopping) POKE(ledger.roles[me->id].saw_stopping, true);
 }
 
@@ -162,8 +165,3 @@ void hear_alarm(const Witness *me, int64_t now) {
 }
 
 void expect(bool holds, const char *what) { REQUIRE(holds, "expected that %s", what); }
-
-int graph_started(void) {
-  BUMP(ledger.graph_starts, 1);
-  return SHARED_VALUE;
-}

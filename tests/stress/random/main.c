@@ -12,7 +12,7 @@
 #include "host.h"
 #include "ledger.h"
 
-enum { REPEATED_TRIAL = 11, TICKS_A_SECOND = 10 };
+enum { TICKS_A_SECOND = 10 };
 
 static atomic_int trial_number, ticks;
 
@@ -99,10 +99,8 @@ int main(int argc, char **argv) {
       run_trial(*script, number);
     return 0;
   }
-  for (int number = 0; number < MAIN_TRIAL; number++) {
-    uint64_t schedule = run_trial(*script, number);
-    if (number == REPEATED_TRIAL)
-      REQUIRE(run_trial(*script, number) == schedule, "one seed gave two schedules");
-  }
+  uint64_t schedule = 0;
+  for (int number = 0; number < REPEATING_TRIAL; number++) schedule = run_trial(*script, number);
+  REQUIRE(run_trial(*script, REPEATING_TRIAL) == schedule, "one seed gave two schedules");
   return run_last_trial(*script);
 }

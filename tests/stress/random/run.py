@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 COMPILE = [*shlex.split(os.environ["BUILD"]), "-D_GNU_SOURCE", "-iquote", HERE, "-iquote", "."]
 GRAPHS_IN_A_PROGRAM = 20
 OPTIMISED_ONE_IN = 16
-# Without forced inlining, a graph compiles in half the time.
+# Forced inlining would only slow the compiler here.
 QUICKLY = ["-O0", "-Dalways_inline=unused"]
 COMPLAINTS_OF_MAIN = re.compile(r"drawn: (dropped \d+ event|.*injected failure)")
 
@@ -68,8 +68,8 @@ def passes(name, graph):
     is_quiet = all(COMPLAINTS_OF_MAIN.match(line) for line in result.stderr.splitlines())
     if is_quiet and result.returncode == int(status or 0) and bool(status) == has_main(graph):
         return True
-    trial = min(len(re.findall("\n", trials)), 12)
-    print(f"./{name} {graph.seed}: status {result.returncode} after {trial} trials\n{result.stderr}", flush=True)
+    trial = len(trials.splitlines()) - bool(status)
+    print(f"./{name} {graph.seed} {trial}: status {result.returncode}\n{result.stderr}", flush=True)
     return False
 
 

@@ -46,7 +46,8 @@ enum {
   HOLDS_BACK = 1 << 18,   /* tells that marker what it holds */
   COUNTS = 1 << 19,       /* its events, in a metric */
   ECHOES = 1 << 20,       /* a host output that sends to a host input */
-  CUTS_CLEANLY = 1 << 21  /* its ordered pool holds nothing until a flush */
+  LOOKS_OUT = 1 << 21,    /* for a stop, by a watch on a quiet descriptor */
+  CUTS_CLEANLY = 1 << 22  /* its ordered pool holds nothing until a flush */
 };
 
 /* Calls a host input in one of these ways, and gives the result; for SEND_MANY, the count. */
@@ -73,7 +74,7 @@ typedef struct {
 /* A link's traits. */
 enum {
   DROPS = 1 << 0,
-  DIVERTS = 1 << 1,  /* to its partner, unless that never happens */
+  DIVERTS = 1 << 1,  /* to its partner */
   DIVERTED = 1 << 2, /* from its partner */
   PATIENT = 1 << 3,  /* its timeout never comes */
   FOLDS = 1 << 4,    /* by a function that tells the ledger */

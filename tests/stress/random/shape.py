@@ -306,7 +306,7 @@ class Graph:
         rate = self.random.choice([0, 0.5, 0.5, 1])
         node.hooks = self.some(rate, "ON_START", "ON_FLUSH", "ON_COMPLETED", "ON_ERROR", "ON_CLOSE")
         node.traits |= self.some(0.7, "CAN_FAIL") | self.some(0.25, "PARTS")
-        node.style = self.some(0.3, "in body", "shared state", "emitf") | self.some(0.1, "large state", "stopping")
+        node.style = self.some(0.3, "in body", "shared state", "emitf") | self.some(0.1, "large state", "asks")
         if node.has("SOURCE"):
             self.add_source_behaviour(node)
         else:
@@ -337,6 +337,8 @@ class Graph:
             node.hooks |= self.some(0.08, "ON_TICK")
         if has_triggers and "ON_COMPLETED" in node.hooks and not self.loop_of(node):
             node.traits |= self.some(0.15, "HAS_DEADLINE")
+            if "ON_START" in node.hooks and not node.has("KEYED_BY_VALUE"):
+                node.traits |= self.some(0.15, "LOOKS_OUT")
         if "ON_CLOSE" in node.hooks and node.inputs[0] in ("Bytes", "String", "Texted", "Nested"):
             node.style |= self.some(0.4, "keep")
 

@@ -45,16 +45,26 @@ static Hook draw_hook(int id) {
 }
 
 static void aim_fault(FaultKind kind, int id) {
-  Hook hook = draw_hook(id);
+  Hook hook = kind == COMPLETION && role_is(id, KEYED) ? ON_START : draw_hook(id);
   if (kind == COMPLETION && hook >= ON_COMPLETED) return;
   bool is_often = hook == ON_EVENT || role_is(id, KEYED);
   int most = is_often ? ONE_OF(2, 20, (int)trial.budget / 8) : hook == ON_FLUSH ? 5 : 1;
   trial.faults[id] = (Fault){kind, hook, 1 + (int)draw(&dice, most)};
 }
 
+/* An event that a key refuses counts as dealt with, for a gate and for a marker. */
+static bool key_may_refuse(int id) {
+  uint64_t gates = 0;
+  FOR_EACH_LINK (link) gates |= link_of(link)->gates;
+  FOR_EACH_LINK (link)
+    if (link_of(link)->to == id && gates & bit(link)) return false;
+  return has_hook(id, ON_START) && !any_role_is(ACKNOWLEDGES);
+}
+
 static bool can_suffer(int id, FaultKind kind) {
   if (kind == FAILURE) return role_is(id, CAN_FAIL);
-  if (kind == COMPLETION) return role_is(id, CAN_COMPLETE) && !role_is(id, KEYED);
+  if (kind == COMPLETION)
+    return role_is(id, CAN_COMPLETE) && (!role_is(id, KEYED) || key_may_refuse(id));
   return !role_is(id, HOST_INPUT);
 }
 
@@ -83,8 +93,8 @@ static void add_several_faults(void) {
     add_fault(ONE_OF(FAILURE, FAILURE, COMPLETION, STOP, ABORT));
 }
 
-/* Even trials run in threads and odd ones in a simulation. The last goes through main(). */
 void draw_trial(const Script *script, int number) {
+  if (number == REPEATING_TRIAL) number--;
   dice = mix(script->seed * 64 + (uint64_t)number);
   trial = (Trial){.script = script, .seed = dice, .through_main = number == MAIN_TRIAL};
   trial.settings.simulate = trial.through_main ? one_in(3) : number % 2;
@@ -95,11 +105,11 @@ void draw_trial(const Script *script, int number) {
     if (kind && !(kind == COMPLETION && any_role_is(ACKNOWLEDGES))) add_fault(kind);
     return;
   }
-  int round = number / 2;
-  if (round == 2) add_fault(FAILURE);
-  if (round == 3) add_fault(one_in(3) ? ABORT : STOP);
-  if (round == 4) one_in(2) ? add_fault(COMPLETION) : complete_the_sinks();
-  if (round == 5) add_several_faults();
-  trial.sources_stay = round && (round == 1 || one_in(3));
+  enum { CALM, STAYING, FAILING, INTERRUPTED, COMPLETING, TURBULENT } round = number / 2;
+  if (round == FAILING) add_fault(FAILURE);
+  if (round == INTERRUPTED) add_fault(one_in(3) ? ABORT : STOP);
+  if (round == COMPLETING) one_in(2) ? add_fault(COMPLETION) : complete_the_sinks();
+  if (round == TURBULENT) add_several_faults();
+  trial.sources_stay = round == STAYING || (round != CALM && one_in(3));
   if (trial.settings.lap_room != AMPLE_LAP_ROOM) trial.sources_stay = false;
 }

@@ -27,7 +27,10 @@ typedef struct {
   int after;
 } Fault;
 
-enum { MOST_GROUPS = 500, AMPLE_LAP_ROOM = 1000000, MAIN_TRIAL = 12 };
+enum { MOST_GROUPS = 500, AMPLE_LAP_ROOM = 1000000 };
+
+/* Even trials run in threads, and odd ones in a simulation. Two more follow them. */
+enum { REPEATING_TRIAL = 12, MAIN_TRIAL };
 
 typedef struct {
   const Script *script;

@@ -26,6 +26,7 @@ DEEDS_BY_TRAIT = {
     "ON_ALARM": {"SCHEDULE": "self->me.due = now() + delay; schedule(later, delay)"},
     "ON_WATCH": {"WATCH": "watch(ready, self->me.fd, self->me.fd_events)", "UNWATCH": "unwatch(ready)"},
     "HAS_DEADLINE": {"MOVE_DEADLINE": "schedule(deadline, 1000 * WAKE_HOUR)", "CANCEL_DEADLINE": "cancel(deadline)"},
+    "LOOKS_OUT": {"LOOK_OUT": "watch(lookout, quiet_descriptor(), WAKE_READ | WAKE_STOP)", "STOP_LOOKING": "unwatch(lookout)"},
     "SUSPENDS": {"SUSPEND": "suspend()", "RESUME": "resume()"},
     "ON_POLL": {"SUSPEND": "suspend()"},
     "CAN_COMPLETE": {"COMPLETE": "complete()"},
@@ -33,6 +34,7 @@ DEEDS_BY_TRAIT = {
 }
 SPLICE_ARGUMENTS = {"Skip": "0", "Delay": "delay", "Batch": "7, within: 50us"}
 PREAMBLE = """import "events.wake";
+include <stdlib.h>;
 param room: int;
 param width: int;
 param lap_room: int;
@@ -86,12 +88,13 @@ def input_body(graph, node, index):
         lines += [f"Ticket ticket = read_{taken}(event);", f"take(&self->me, {index}, ticket);"]
     if node.has("COUNTS"):
         lines.append("count(taken, 1); observe(waits, 1);" if node.id % 2 else "count(taken, 2);")
-    if "stopping" in node.style:
-        lines.append("hear_stopping(&self->me, stopping());")
+    if "asks" in node.style:
+        lines.append("hear_answers(&self->me, stopping(), can_watch(), simulated());")
     if "shared state" in node.style:
         lines.append('expect(given == SHARED_VALUE, "shared state is passed");')
     if "keep" in node.style and index == 0:
         lines.append(f"if (self->keeps) read_{taken}(self->kept);")
+        lines.append(f"char *space = malloc(kept_size(event)); read_{taken}(keep_in(event, space)); free(space);")
         lines.append("forget(self->kept); self->kept = keep(event); self->keeps = true;")
     lines.append(deeds_of(node) if "in body" in node.style and index == 0 else f"{graph.name}_act(self);")
     if not is_amount:
@@ -125,6 +128,7 @@ def handler(graph, node):
     members += ["state marker: wake_marker *;"] * node.has("ACKNOWLEDGES")
     members += ["counter taken; histogram waits;" if node.id % 2 else "gauge taken;"] * node.has("COUNTS")
     members += ['alarm deadline { expect(false, "a cancelled alarm stays silent"); }'] * node.has("HAS_DEADLINE")
+    members += ['watch lookout { expect(stopping(), "a quiet watch stays silent"); unwatch(lookout); }'] * node.has("LOOKS_OUT")
     if node.hooks or len(inputs) > 1 or "in body" not in node.style:
         members.append(f"c {{\n    static void {graph.name}_act(Self *self) {{ {deeds_of(node)} }}\n  }}")
     for index, taken in enumerate(inputs):
