@@ -9,35 +9,56 @@ def either(words):
     return " | ".join(sorted(words)) or "0"
 
 
+def braced(*fields):
+    return "{" + ", ".join(map(str, fields)) + "}"
+
+
 def has_main(graph):
     return not any(node.has("HOST_INPUT", "HOST_OUTPUT") for node in graph.nodes)
 
 
 def role(graph, node):
     stage, traits = node.stage, set(node.traits)
-    if node.has("ORDERED") and all(n.emits_in == "ON_EVENT" for n in graph.nodes if n.stage is stage):
+    if node.has("ORDERED") and all(
+        n.emits_in == "ON_EVENT" for n in graph.nodes if n.stage is stage
+    ):
         traits.add("CUTS_CLEANLY")
     workers = 1 if not node.has("POOLED") else 0 if stage.threads == "width" else stage.threads
-    looping = bits(wire.port for wire in graph.wires if wire.sender is node and wire.has("FEEDS_BACK"))
+    looping = bits(
+        wire.port for wire in graph.wires if wire.sender is node and wire.has("FEEDS_BACK")
+    )
     entrance = f"&{graph.name}_n{node.id}_entrance" if node.has("HOST_INPUT") else "NULL"
     hooks = either(f"1 << {hook}" for hook in node.hooks)
     index = graph.stages.index(stage) if stage else "NONE"
-    return f"{{{either(traits)}, {hooks}, {node.emits_in}, {index}, {workers}, {node.ports}, {looping}, {entrance}}}"
+    return braced(
+        either(traits), hooks, node.emits_in, index, workers, node.ports, looping, entrance
+    )
 
 
 def order_of(graph, wire):
-    """Plain wires between two instances keep order together. An unordered pool's queue keeps none."""
+    """Plain wires between two instances share an order. An unordered pool's queue keeps none."""
     to = wire.receiver
     if to.has("POOLED") and not to.has("KEYED", "ORDERED") and not wire.is_call:
         return "NONE"
-    alike = [w for w in graph.wires_into(to) if w.sender is wire.sender and w.is_plain and wire.is_plain]
+    alike = [
+        w for w in graph.wires_into(to) if w.sender is wire.sender and w.is_plain and wire.is_plain
+    ]
     return graph.wires.index(alike[0] if alike else wire)
 
 
 def is_bounded(graph, wire):
-    ends_are_threads = all(node.stage and node.stage.threads == 1 for node in (wire.sender, wire.receiver))
-    return ends_are_threads and wire.is_plain and not wire.has("TO_ALL") and all(
-        "capacity: room" in other.receiver.stage.options for other in graph.wires if other.sender is wire.sender
+    ends_are_threads = all(
+        node.stage and node.stage.threads == 1 for node in (wire.sender, wire.receiver)
+    )
+    return (
+        ends_are_threads
+        and wire.is_plain
+        and not wire.has("TO_ALL")
+        and all(
+            "capacity: room" in other.receiver.stage.options
+            for other in graph.wires
+            if other.sender is wire.sender
+        )
     )
 
 
@@ -54,12 +75,16 @@ def link(graph, wire):
     partner = graph.wires.index(wire.partner) if wire.partner else "NONE"
     gates = bits(graph.wires.index(gate) for gate in wire.after)
     loop = bits(node.id for node in graph.loop_of(wire.sender)) if wire.has("FEEDS_BACK") else 0
-    ends = f"{wire.sender.id}, {wire.port}, {wire.receiver.id}, {wire.input}"
-    return f"{{{ends}, {traits}, {order_of(graph, wire)}, {partner}, {gates}, {loop}}}"
+    ends = wire.sender.id, wire.port, wire.receiver.id, wire.input
+    return braced(*ends, traits, order_of(graph, wire), partner, gates, loop)
 
 
 def table(kind, name, rows):
-    return f"static const {kind} {name}[] = {{\n" + "".join(f"  {row}, /* {i} */\n" for i, row in enumerate(rows)) + "};"
+    return (
+        f"static const {kind} {name}[] = {{\n"
+        + "".join(f"  {row}, /* {i} */\n" for i, row in enumerate(rows))
+        + "};"
+    )
 
 
 def glue(graph):
@@ -67,7 +92,13 @@ def glue(graph):
     inputs = [node for node in graph.nodes if node.has("HOST_INPUT")]
     outputs = [node for node in graph.nodes if node.has("HOST_OUTPUT")]
     main = f"{g}_main" if has_main(graph) else "NULL"
-    lines = [f"#define main {g}_main", f'#include "{g}.c"', "#undef WAKE_EVENT_VISITORS", "#undef main", '#include "glue.h"']
+    lines = [
+        f"#define main {g}_main",
+        f'#include "{g}.c"',
+        "#undef WAKE_EVENT_VISITORS",
+        "#undef main",
+        '#include "glue.h"',
+    ]
     lines += [f"GLUE_INPUT({g}, n{node.id}, {node.types[0]});" for node in inputs]
     lines += [f"GLUE_OUTPUT({g}, n{node.id}, {node.inputs[0]}, {node.id})" for node in outputs]
     lines += [

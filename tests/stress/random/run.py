@@ -1,6 +1,7 @@
 """run.py FIRST COUNT: builds the random graphs of those seeds here, and runs the trials of each.
 
-Needs $WAKEC, the C compiler and its flags in $BUILD, and $LIBS. Prints how often each feature came up.
+Needs $WAKEC, the C compiler and its flags in $BUILD, and $LIBS.
+Prints how often each feature came up.
 """
 
 import os
@@ -11,8 +12,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from draw_behaviour import draw_behaviour
+from draw_placement import draw_placement
+from draw_wiring import draw_wiring
 from glue import has_main, program
-from shape import Graph
+from graph import Graph
 from wake_text import wake_text
 
 HERE = Path(__file__).resolve().parent
@@ -24,6 +28,14 @@ QUICKLY = ["-O0", "-Dalways_inline=unused"]
 COMPLAINTS_OF_MAIN = re.compile(r"drawn: (dropped \d+ event|.*injected failure)")
 
 in_graphs, in_trials = Counter(), Counter()
+
+
+def draw(seed):
+    graph = Graph(seed)
+    draw_wiring(graph)
+    draw_placement(graph)
+    draw_behaviour(graph)
+    return graph
 
 
 def wakec(*arguments):
@@ -44,7 +56,9 @@ def build(name, graphs, flags):
         options = ["--main"] * has_main(graph) + ["--profile"] * graph.is_profiled
         wakec(*options, f"{graph.name}.wake", "-o", f"{graph.name}.c")
     Path(f"{name}.c").write_text(program(graphs))
-    subprocess.run([*COMPILE, f"{name}.c", "-o", name, *flags, *shlex.split(os.environ["LIBS"])], check=True)
+    subprocess.run(
+        [*COMPILE, f"{name}.c", "-o", name, *flags, *shlex.split(os.environ["LIBS"])], check=True
+    )
 
 
 def features_of(graph):
@@ -55,12 +69,18 @@ def features_of(graph):
         found |= {f"per {node.key}" + " in a pool" * node.has("POOLED")} if node.key else set()
         found |= set(node.stage.options if node.stage else [])
     for wire in graph.wires:
-        found |= wire.traits | {wire.splice, wire.timeout and f"timeout: {wire.timeout}", "after" * bool(wire.after)}
+        found |= wire.traits | {
+            wire.splice,
+            wire.timeout and f"timeout: {wire.timeout}",
+            "after" * bool(wire.after),
+        }
     return found - {""}
 
 
 def passes(name, graph):
-    result = subprocess.run([f"./{name}", str(graph.seed)], capture_output=True, text=True, errors="replace")
+    result = subprocess.run(
+        [f"./{name}", str(graph.seed)], capture_output=True, text=True, errors="replace"
+    )
     trials, _, status = result.stdout.partition("status ")
     in_graphs.update(features_of(graph) | {"all"})
     for line in trials.splitlines():
@@ -79,7 +99,10 @@ def count_failures(graphs, flags):
     build(name, graphs, flags)
     failed = [graph for graph in graphs if not passes(name, graph)]
     stems = [graph.name for graph in graphs if graph not in failed]
-    for path in [stem + suffix for stem in stems for suffix in (".wake", ".c")] + [name, f"{name}.c"] * (not failed):
+    for path in [stem + suffix for stem in stems for suffix in (".wake", ".c")] + [
+        name,
+        f"{name}.c",
+    ] * (not failed):
         os.remove(path)
     return len(failed)
 
@@ -87,11 +110,22 @@ def count_failures(graphs, flags):
 def main(first, count):
     checks, failures = build_checks(), 0
     for is_optimised, flags in ((False, QUICKLY), (True, ["-O2"])):
-        seeds = [seed for seed in range(first, first + count) if (seed % OPTIMISED_ONE_IN == 0) == is_optimised]
+        seeds = [
+            seed
+            for seed in range(first, first + count)
+            if (seed % OPTIMISED_ONE_IN == 0) == is_optimised
+        ]
         for at in range(0, len(seeds), GRAPHS_IN_A_PROGRAM):
-            failures += count_failures([Graph(seed) for seed in seeds[at : at + GRAPHS_IN_A_PROGRAM]], flags + checks)
+            failures += count_failures(
+                [draw(seed) for seed in seeds[at : at + GRAPHS_IN_A_PROGRAM]], flags + checks
+            )
     for title, counter in (("graphs", in_graphs), ("trials", in_trials)):
-        print("".join(f"{times:8} {title}: {feature}\n" for feature, times in sorted(counter.items())), end="")
+        print(
+            "".join(
+                f"{times:8} {title}: {feature}\n" for feature, times in sorted(counter.items())
+            ),
+            end="",
+        )
     return failures > 0
 
 
