@@ -467,7 +467,7 @@ bool wake_inline_has_room(wake_worker *input);
 /* sleep.c */
 typedef struct {
   int spins;
-  int64_t since; /* 0 until it has done spinning */
+  int64_t wasted; /* time */
 } wake_rest;
 wake_reader *wake_worker_rest(wake_worker *worker, wake_rest *rest, int floor, int64_t deadline);
 void wake_worker_end_rest(wake_worker *worker, wake_rest *rest);

@@ -13,6 +13,7 @@ enum {
   LOOKS_IN_A_SPIN = 8,
   DAWDLE_PAUSES = 64,
   MOST_PATIENCE = 50 * WAKE_US,
+  YIELD_COST = 2 * WAKE_US,
   SLOW_YIELD = 500 * WAKE_US,
   YIELD_BAN = 50 * WAKE_MS,
   LEAST_PATIENCE = 2 * WAKE_US,
@@ -105,20 +106,27 @@ static wake_reader *spin(const wake_worker *worker) {
 }
 
 /* Idle time is counted up to the last look that found nothing, so that work never waits for the
- * clock. Returns how long this rest has lasted. */
-static int64_t count_idle_time(wake_worker *worker, wake_rest *rest) {
+ * clock. Returns the time since the look before. */
+static int64_t count_idle_time(wake_worker *worker) {
   int64_t now = wake_clock();
-  if (!rest->since) rest->since = now;
-  if (worker->idle_since) WAKE_COUNT(worker->idle_time, now - worker->idle_since);
+  int64_t passed = worker->idle_since ? now - worker->idle_since : 0;
+  WAKE_COUNT(worker->idle_time, passed);
   WAKE_POKE(worker->idle_since, now);
-  return now - rest->since;
+  return passed;
+}
+
+/* Returns what this rest has cost. While it yields to the graph's other threads, it costs little.
+ */
+static int64_t count_waste(wake_worker *worker, wake_rest *rest) {
+  int64_t passed = count_idle_time(worker);
+  return rest->wasted += is_crowded(worker->graph) ? LESSER(passed, YIELD_COST) : passed;
 }
 
 /* Yielding pays when work tends to come back before a sleep would have paid for itself. */
 static void sleep_and_learn(wake_worker *worker, wake_rest *rest, int floor, int64_t deadline) {
   int64_t alarm = wake_alarms_next(worker, floor);
   wake_worker_sleep(worker, floor, LESSER(deadline, alarm));
-  bool was_brief = count_idle_time(worker, rest) < 4 * (int64_t)MOST_PATIENCE;
+  bool was_brief = rest->wasted + count_idle_time(worker) < 4 * (int64_t)MOST_PATIENCE;
   worker->patience = was_brief ? MOST_PATIENCE : worker->patience / 2;
 }
 
@@ -148,9 +156,9 @@ wake_reader *wake_worker_rest(wake_worker *worker, wake_rest *rest, int floor, i
   if (worker->armed) {
     sleep_and_learn(worker, rest, floor, deadline);
   } else if (rest->spins < spins_for(worker)) {
-    if (++rest->spins % 16 == 0) count_idle_time(worker, &(wake_rest){0});
+    if (++rest->spins % 16 == 0) count_waste(worker, rest);
     return spin(worker);
-  } else if (!is_patient(worker, count_idle_time(worker, rest))) {
+  } else if (!is_patient(worker, count_waste(worker, rest))) {
     wake_worker_arm(worker, floor);
   } else if (!wake_poller_is_active(worker) || !wake_poller_wait(worker, floor, 0)) {
     /* Spinning on the only core would keep out the very thread that it waits for. */

@@ -76,7 +76,7 @@ WAKE_INLINE void *wake_lane_slot(const wake_lane *lane, wake_seq number, size_t 
 }
 
 /* GCC copies a large struct with `rep movs`, which is slow to start and keeps the source in memory.
- * After a few vector moves in a row, it can build the event in its slot instead. */
+ * After a few moves in a row, it can build the event in its slot instead. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized" /* a sender may leave part of an array unset */
 #ifndef __clang__
@@ -84,17 +84,29 @@ WAKE_INLINE void *wake_lane_slot(const wake_lane *lane, wake_seq number, size_t 
 #endif
 WAKE_INLINE void wake_store_bulky(void *slot, const void *event, size_t size) {
 #if defined __OPTIMIZE__ && !defined __clang__
+  char *to = (char *)slot;
+  const char *from = (const char *)event;
   typedef uint64_t piece __attribute__((vector_size(__BIGGEST_ALIGNMENT__), aligned(1), may_alias));
-  size_t count = size / sizeof(piece);
-  if (count <= 16) {
+  typedef uint64_t word __attribute__((aligned(1), may_alias));
+  size_t done = 0;
+  if (size <= 16 * sizeof(word)) {
 #pragma GCC unroll 16
-    for (size_t i = 0; i < count; i++) ((piece *)slot)[i] = ((const piece *)event)[i];
-    memcpy((piece *)slot + count, (const piece *)event + count, size % sizeof(piece));
-    return;
+    for (; done + sizeof(word) <= size; done += sizeof(word)) {
+      uint64_t value = *(const word *)(from + done);
+      __asm__("" : "+r"(value)); /* a load wider than the store just before it would stall */
+      *(word *)(to + done) = value;
+    }
+  } else if (size <= 16 * sizeof(piece)) {
+#pragma GCC unroll 16
+    for (; done + sizeof(piece) <= size; done += sizeof(piece))
+      *(piece *)(to + done) = *(const piece *)(from + done);
+  } else {
+    __asm__("" : "+r"(size)); /* so that it calls the C library */
   }
-  __asm__("" : "+r"(size)); /* so that it calls the C library */
-#endif
+  memcpy(to + done, from + done, size - done);
+#else
   memcpy(slot, event, size);
+#endif
 }
 #pragma GCC diagnostic pop
 
