@@ -91,6 +91,7 @@ TypeSyntax *type_finish(TypeSyntax *type) {
   if (type->is_const) type->marks = copy_text(type->marks, marks - 1);
   if (!*type->base || is_one_of(type->base, "struct union enum"))
     error_at(type->span, "this type has no name");
+  if (!c_type_words_agree(type->base)) error_at(type->span, "C has no type '%s'", type->base);
   return type;
 }
 

@@ -11,6 +11,23 @@ bool is_c_type_word(const char *name) {
                          "_Complex __int128");
 }
 
+bool c_type_words_agree(const char *spelling) {
+  enum { SIGN, SHORT, LONG, COMPLEX, BASE, CLASSES };
+  int counts[CLASSES] = {0};
+  const char *base = "int";
+  while (*spelling) {
+    const char *word = copy_text(spelling, strcspn(spelling, " "));
+    if (!is_c_type_word(word)) return true;
+    int class = word_index(same(word, "unsigned") ? "signed" : word, "signed short long _Complex");
+    counts[class < 0 ? BASE : class]++;
+    if (class < 0) base = word;
+    spelling += strlen(word) + (spelling[strlen(word)] == ' ');
+  }
+  int most_longs = same(base, "int") ? 2 * !counts[SHORT] : same(base, "double");
+  return counts[BASE] <= 1 && counts[COMPLEX] <= 1 && counts[LONG] <= most_longs &&
+         counts[SHORT] <= same(base, "int") && counts[SIGN] <= is_one_of(base, "int char __int128");
+}
+
 bool is_c_keyword(const char *name) {
   return is_c_type_word(name) ||
          is_one_of(name, "alignas alignof asm auto break case const constexpr continue default do "

@@ -6,6 +6,8 @@
 
 bool is_c_keyword(const char *name);
 bool is_c_type_word(const char *name); /* void, int, unsigned and the like */
+/* Whether type words go together: not so in "short double". Any other name passes. */
+bool c_type_words_agree(const char *spelling);
 bool is_cxx_keyword(const char *name); /* and not one of C's */
 
 /* A macro without parameters, which would replace the name wherever it stood. */

@@ -1,4 +1,5 @@
 /* Values: each becomes a C expression, once it is known to suit the type that takes it. */
+#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
@@ -275,12 +276,29 @@ static const Value *code_value(const Request *request, const Code *code) {
   return value;
 }
 
+/* A value's braces are Wake's own, so {0} and {1, 2} are not the initialisers that they look like.
+ */
+static bool reports_initializer(const Request *request) {
+  const Code *code = request->syntax->code;
+  const Type *type = request->type;
+  if (!type->length && type->kind != TYPE_EVENT && type->kind != TYPE_BYTES) return false;
+  bool starts_with_number =
+      code->tokens.count && isdigit((unsigned char)*code->tokens.items[0]->text);
+  bool is_list = starts_with_number && (code->tokens.count == 1 || code_token_is(code, 1, ","));
+  if (!is_list && !code_token_is(code, 0, ".")) return false;
+  add_hint(error_at(request->syntax->span, "these braces hold a C expression, not an initializer"),
+           "write { %s{...} }", type->length ? "" : format("(%s)", type->c_name));
+  return true;
+}
+
 static const Value *any_value(const Request *request) {
   switch (request->syntax->kind) {
   case VALUE_NUMBER: return number_value(request);
   case VALUE_STRING: return string_value(request);
   case VALUE_PATH: return name_value(request);
-  case VALUE_CODE: return code_value(request, request->syntax->code);
+  case VALUE_CODE:
+    return reports_initializer(request) ? faulty(request)
+                                        : code_value(request, request->syntax->code);
   case VALUE_CHARACTER:
     return takes_count(request->type) ? new_value(request, request->syntax->text)
                                       : mismatch(request, "a character");
