@@ -10,6 +10,7 @@ import shlex
 import signal
 import subprocess
 import time
+from functools import cached_property
 from pathlib import Path
 
 from . import BENCH, Failure
@@ -91,8 +92,8 @@ class Server:
 class Process:
     """A whole program, timed from its start to its exit, with its output discarded."""
 
-    def __init__(self, command: str, count: int) -> None:
-        self.command, self.count = command, count
+    def __init__(self, command: str, count: int, weighed: bool = False) -> None:
+        self.command, self.count, self.weighed = command, count, weighed
 
     def output_checksum(self, normalise: str, cache: Path) -> str:
         """Comes from a run that is not timed, and is kept until the program or its input changes."""
@@ -103,6 +104,11 @@ class Process:
             cache.mkdir(parents=True, exist_ok=True)
             path.write_text(checksum)
         return path.read_text()
+
+    @cached_property
+    def peak_memory(self) -> int:
+        """From a run that is not timed. A child of Python would count Python's own peak."""
+        return 1024 * int(shell(f"/usr/bin/time -f %M -o /dev/fd/3 {self.command} 3>&1 >/dev/null"))
 
     def sample(self) -> Sample:
         def cpu() -> float:
@@ -115,4 +121,5 @@ class Process:
         seconds = time.monotonic() - start
         if status:
             raise Failure(f"ended with status {status}: {self.command}")
-        return {"count": self.count, "seconds": seconds, "cpu_seconds": cpu() - used}
+        sample = {"count": self.count, "seconds": seconds, "cpu_seconds": cpu() - used}
+        return sample | {"memory": self.peak_memory} if self.weighed else sample

@@ -86,7 +86,8 @@ class Arena(ExitStack):
     def process(self, command: str) -> Sampler:
         work, expand = self.work, self.builder.expand
         count = Path(shlex.split(expand(work.input))[0]).stat().st_size if work.input else 1
-        process = Process(expand(command), count)
+        weighed = any(row.metric == "memory" for row in work.rows)
+        process = Process(expand(command), count, weighed)
         if work.output:
             cache = self.builder.work / "checksums"
             expected = Process(expand(work.checksum), count).output_checksum(work.output, cache)

@@ -4,7 +4,10 @@
 . "$TEST_LIB"
 
 "$SRCDIR/bench/inputs/graph" 3 >generated.wake
-for graph in "$SRCDIR"/bench/graphs/*.wake generated.wake; do
+for shape in chain diamonds fan queues stages params events fields handlers members imports; do
+  "$SRCDIR/bench/inputs/shapes.py" "$shape" 3 imported >"shape-$shape.wake"
+done
+for graph in "$SRCDIR"/bench/graphs/{*,large/{diamonds-20,many-keys,staged}}.wake ./*.wake; do
   "$WAKEC" "$graph" -o "$(basename "$graph" .wake).c"
 done
 # shellcheck disable=SC2162 # pkg-config escapes spaces with backslashes.
