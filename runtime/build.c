@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "engine.h"
+#include "timers.h"
 
 static void add_node_if(bool wanted, wake_nodes *nodes, wake_node *node) {
   if (wanted) nodes->items[nodes->count++] = node;
@@ -174,7 +175,7 @@ bool wake_build(wake_graph *graph) {
 static void free_worker(wake_worker *worker) {
   for (wake_queue *queue = worker->queues; queue; queue = queue->next) wake_queue_free(queue);
   for (int i = 0; i < worker->nodes.count; i++) {
-    free(worker->nodes.items[i]->timers);
+    wake_timers_free(&worker->nodes.items[i]->timers);
     wake_keys_free(worker->nodes.items[i]);
   }
   wake_poller_free(worker);

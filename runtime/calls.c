@@ -1,6 +1,4 @@
-/* The small calls of a handler's body: time, arguments, emitf, keep and forget. */
-#include <stdarg.h>
-#include <stdio.h>
+/* The small calls of a handler's body: time, arguments, keep and forget. */
 #include <stdlib.h>
 
 #include "engine.h"
@@ -22,31 +20,6 @@ bool wake_simulated(const wake_node *node) { return node->worker->graph->simulat
 char *const *wake_arguments(const wake_node *node, int *count) {
   *count = node->worker->graph->options.argument_count;
   return node->worker->graph->options.arguments;
-}
-
-bool wake_format(wake_node *node, wake_text *text, const char *pattern, ...) {
-  int saved = errno;
-  char *data = text->small;
-  va_list arguments;
-  va_start(arguments, pattern);
-  int size = vsnprintf(data, sizeof text->small, pattern, arguments);
-  va_end(arguments);
-  if (size >= (int)sizeof text->small) {
-    errno = saved; /* for %m */
-    va_start(arguments, pattern);
-    size = vasprintf(&data, pattern, arguments);
-    va_end(arguments);
-  }
-  if (size < 0)
-    wake_node_fault(node, errno, "emitf cannot make its text: too long, or no memory");
-  else
-    text->bytes = (wake_bytes){data, (size_t)size};
-  errno = saved;
-  return size >= 0;
-}
-
-void wake_text_free(wake_text *text) {
-  if (text->bytes.data != text->small) wake_release(text->bytes.data);
 }
 
 static const char no_copy[1];

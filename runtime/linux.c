@@ -51,6 +51,13 @@ bool wake_can_fence_all_threads(void) {
          syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 
+/* Registering is instant while a process has one thread, and takes about 10 ms ever after. */
+__attribute__((constructor)) static void register_while_alone(void) {
+  int saved = errno;
+  wake_can_fence_all_threads();
+  errno = saved;
+}
+
 /* Once registered, the call fails only while the kernel is short of memory. */
 void wake_fence_all_threads(void) {
   while (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0 && errno == ENOMEM)

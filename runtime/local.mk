@@ -16,6 +16,7 @@ libwake_la_SOURCES = \
   runtime/connect.c \
   runtime/counts.c \
   runtime/engine.h \
+  runtime/format.c \
   runtime/gate.c \
   runtime/graph.c \
   runtime/hold.c \
@@ -51,6 +52,8 @@ libwake_la_SOURCES = \
   runtime/utf8.h \
   runtime/thread.c \
   runtime/thread.h \
+  runtime/timers.c \
+  runtime/timers.h \
   runtime/version.c \
   runtime/watch.c \
   runtime/worker.c

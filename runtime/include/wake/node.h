@@ -18,9 +18,16 @@ typedef struct wake_link {
 } wake_link;
 
 typedef struct {
-  uint32_t position; /* in its node's heap, from 1; 0 unless it is pending */
+  uint32_t position; /* among its node's timers; 0 unless it is pending */
   uint32_t index;    /* of its wake_alarm_def */
 } wake_alarm;
+
+/* See runtime/timers.c. */
+typedef struct {
+  struct wake_timer *heap, *line;
+  uint32_t in_heap, heap_room;
+  uint32_t in_line, line_room, front, back;
+} wake_timers;
 
 /* All zeros while it is not in use. */
 typedef struct {
@@ -71,8 +78,7 @@ struct wake_node {
   void **measures;            /* a uint64_t or a wake_histogram for each that it declares */
   uint64_t hold_epoch, older_holds, newer_holds; /* see runtime/hold.c */
 
-  struct wake_timer *timers; /* a heap */
-  uint32_t timer_count, timer_room;
+  wake_timers timers;
   wake_link watches, ready, parked, parked_until_resume;
 
   /* What generated code touches comes last, next to the instance's state. */
