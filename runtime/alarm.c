@@ -4,17 +4,19 @@
 #include "engine.h"
 #include "timers.h"
 
-enum { MOST_IN_A_TURN = 1024 };
+enum { LEAST_TURN = 1024 };
 
 static bool is_periodic(const wake_node *node, const wake_alarm *alarm) {
   return node->def->alarms[alarm->index].period != NULL;
 }
 
 static void set(wake_node *node, wake_alarm *alarm, int64_t due) {
-  if (alarm->position)
+  if (alarm->position) {
     wake_timers_remove(&node->timers, alarm);
-  else
+  } else {
     node->pending += !is_periodic(node, alarm);
+    node->alarms_added++;
+  }
   if (wake_timers_add(&node->timers, (wake_timer){due, node->worker->timers_set++, alarm})) return;
   node->pending -= !is_periodic(node, alarm);
   wake_node_fault(node, ENOMEM, "out of memory for an alarm");
@@ -69,14 +71,19 @@ static void fire_first(wake_node *node, int64_t now) {
   wake_node_run(node, def->body, (char *)timer.alarm - def->offset);
 }
 
-/* An alarm that is set meanwhile waits for the next round, so that none starves the rest. */
+/* An alarm that is set meanwhile waits for the next round, so that none starves the rest. A node's
+ * turn is bounded too, but takes more than were added since its last, or a flood of events that
+ * each set an alarm would leave them ever further behind. */
 bool wake_alarms_run(wake_worker *worker, int floor) {
   bool fired = false;
   int64_t now = -1;
   uint64_t set_before = worker->timers_set;
   for (int i = 0; i < worker->timed.count; i++) {
     wake_node *node = worker->timed.items[i];
-    for (int turn = 0; turn < MOST_IN_A_TURN && may_fire(node, floor); turn++) {
+    if (!may_fire(node, floor)) continue;
+    uint64_t most = LEAST_TURN + node->alarms_added;
+    node->alarms_added = 0;
+    for (uint64_t turn = 0; turn < most && may_fire(node, floor); turn++) {
       if (now < 0) now = wake_now(node);
       const wake_timer *first = wake_timers_first(&node->timers);
       if (first->due > now || first->order >= set_before) break;

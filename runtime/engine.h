@@ -127,6 +127,7 @@ struct wake_queue {
 
   /* For `merge`. */
   pthread_mutex_t lock;
+  uint64_t merged_at_seal;
   wake_seq sealed; /* the reader has taken the events below this */
 };
 

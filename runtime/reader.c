@@ -24,10 +24,14 @@ static void limit_feedback(wake_reader *reader, wake_seq head, wake_offer *offer
     offer->unwanted = &reader->counts.feedback;
 }
 
-/* From here on the sender folds new events into another slot. */
-static void seal(wake_queue *queue, wake_seq end) {
+/* From here on the sender folds new events into another slot. A sender that has folded some is
+ * streaming, so what is taken counts as a batch, after which the worker does not hurry back. */
+static void seal(wake_reader *reader, wake_seq end) {
+  wake_queue *queue = reader->queue;
   pthread_mutex_lock(&queue->lock);
   queue->sealed = end;
+  reader->worker->taken += queue->counts.merged != queue->merged_at_seal;
+  queue->merged_at_seal = queue->counts.merged;
   pthread_mutex_unlock(&queue->lock);
 }
 
@@ -154,7 +158,7 @@ __attribute__((flatten)) bool wake_reader_turn(wake_reader *reader) {
 
   wake_worker_enter(reader->worker, reader->rank);
   if (reader->member) wake_loop_stir(reader->member);
-  if (reader->queue->def->kind == WAKE_LANE_MERGED) seal(reader->queue, offer.end);
+  if (reader->queue->def->kind == WAKE_LANE_MERGED) seal(reader, offer.end);
   reader->turn_time = 0;
   do {
     reader->batch.first = head;

@@ -9,12 +9,12 @@ static uint64_t n;
 static const char *file;
 static char text[4096];
 
-#define EACH(x) for (uint64_t x = 0, count = n; x < count; x++)
+#define EACH_X for (uint64_t x = 0, count = n; x < count; x++)
 
 /* A loop that makes `value` of each x. */
 #define LOOP_OF(name, value)         \
   static void name(void) {           \
-    EACH(x) {                        \
+    EACH_X {                        \
       const uint64_t made = (value); \
       CONSUME(made);                 \
     }                                \
@@ -29,11 +29,11 @@ LOOP_OF(quote, snprintf(text, sizeof text, QUOTE, (int)text_size(x), letters, "s
 LOOP_OF(fractions, snprintf(text, sizeof text, FRACTION, (double)x / 7))
 LOOP_OF(print, fwrite(letters, 1, text_size(x), stdout) + (putchar('\n') == EOF))
 
-static void filter(void) { EACH(x) if (is_chosen(x)) CONSUME(x); }
+static void filter(void) { EACH_X if (is_chosen(x)) CONSUME(x); }
 
 static void scan(void) {
   uint64_t sum = 0;
-  EACH(x) {
+  EACH_X {
     sum += x;
     CONSUME(sum);
   }
@@ -46,12 +46,12 @@ static void copy_text(uint64_t x) {
   CONSUME(text);
 }
 
-static void copy(void) { EACH(x) copy_text(x); }
+static void copy(void) { EACH_X copy_text(x); }
 
 static void locked_copy(void) {
   static pthread_spinlock_t lock;
   pthread_spin_init(&lock, PTHREAD_PROCESS_PRIVATE);
-  EACH(x) {
+  EACH_X {
     pthread_spin_lock(&lock);
     copy_text(x);
     pthread_spin_unlock(&lock);
@@ -60,14 +60,14 @@ static void locked_copy(void) {
 
 static void atomic(void) {
   static uint64_t sum;
-  EACH(x) __atomic_fetch_add(&sum, x, __ATOMIC_SEQ_CST);
+  EACH_X __atomic_fetch_add(&sum, x, __ATOMIC_SEQ_CST);
 }
 
 static void batch(void) {
   enum { SIZE = 1000 };
   static uint64_t held[SIZE];
   size_t size = 0;
-  EACH(x) {
+  EACH_X {
     held[size++] = x;
     if (size < SIZE) continue;
     for (size_t i = 0; i < size; i++) {
@@ -88,7 +88,7 @@ static Entry **buckets;
 static size_t bucket_count, entry_count;
 
 static Entry **link_to(uint64_t key) {
-  Entry **link = &buckets[(mix(key) >> 24) & (bucket_count - 1)];
+  Entry **link = &buckets[(mix(mix(key) >> 20 ^ key) >> 24) & (bucket_count - 1)];
   while (*link && (*link)->key != key) link = &(*link)->next;
   return link;
 }
@@ -130,11 +130,11 @@ static void take(uint64_t key) {
   entry_count--;
 }
 
-static void groups(void) { EACH(x) find_or_add(mix(x) % 1000)->value += x; }
-static void distinct(void) { EACH(x) find_or_add(x); }
+static void groups(void) { EACH_X find_or_add(mix(x) % 1000)->value += x; }
+static void distinct(void) { EACH_X find_or_add(x); }
 
 static void join_behind(uint64_t distance) {
-  EACH(x) {
+  EACH_X {
     find_or_add(x)->value = x;
     take(x - distance);
   }

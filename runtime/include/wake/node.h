@@ -79,6 +79,7 @@ struct wake_node {
   uint64_t hold_epoch, older_holds, newer_holds; /* see runtime/hold.c */
 
   wake_timers timers;
+  uint64_t alarms_added; /* since they last had a turn */
   wake_link watches, ready, parked, parked_until_resume;
 
   /* What generated code touches comes last, next to the instance's state. */
