@@ -17,6 +17,7 @@ handler Twice<T>(limit: int = { sizeof(T) }) {
 }
 a.state -> b [full: drop];
 stage pool(threads: cpus) { a, switch }
+split = Split('{', '"', 7);
 END
 
 # has_group LINE WORD GROUP
@@ -46,4 +47,5 @@ while read -r line word group <&3; do count "$line: $word" has_group "$line" "$w
 12 full wakeOption
 13 threads wakeOption
 13 switch wakeBlock
+14 7 wakeNumber
 END

@@ -98,6 +98,24 @@ test_make_honours_wakec_and_wakeflags() {
   expect_match commands '^other-wakec --no-line '
 }
 
+test_make_gives_each_flag_once_even_if_ldlibs_is_replaced() {
+  copy_example src
+  for setting in OTHER=1 LDLIBS=-lm CPPFLAGS=-DX; do
+    make -C src -f plain.mk -n squares "$setting" | tr -s ' \t' '\n' >words
+    grep -x -e -lwake -e "-I$prefix/include" words | sed 's/-I.*/-I/' >found
+    expect_lines found -I -lwake
+  done
+}
+
+test_cmake_optimises_a_graph_unless_told_how_to_build() {
+  copy_example src
+  local configure=(cmake -S src -B out -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_C_FLAGS=)
+  "${configure[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+  expect_match out/compile_commands.json ' -O2 .*squares\.c'
+  "${configure[@]}" -DCMAKE_BUILD_TYPE=Debug
+  if grep -e -O2 out/compile_commands.json; then die 'a debug build is optimised'; fi
+}
+
 test_make_keeps_a_hand_written_file() {
   copy_example src
   echo 'int mine;' >src/squarer.c

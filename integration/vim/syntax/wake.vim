@@ -19,6 +19,7 @@ syntax keyword wakeConstant true false cpus
 syntax match wakeNumber /\<\d[0-9A-Za-z_.]*/
 syntax match wakeArrow /->/
 syntax region wakeString start=/"/ skip=/\\./ end=/"/ oneline
+syntax region wakeString start=/'/ skip=/\\./ end=/'/ oneline
 
 " These words are keywords only where they start a declaration; elsewhere they can be names.
 syntax match wakeKeyword /\.\@1<!\<\%(graph\|param\|const\|state\|local\|input\|output\|on\|alarm\|watch\|counter\|gauge\|histogram\|per\)\ze\s\+\h/
