@@ -18,7 +18,7 @@ static const char build_script[] =
     "export PKG_CONFIG_PATH=\"$1${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}\"\n"
     "flags=$(${PKG_CONFIG:-pkg-config} --cflags --libs $2) || exit\n"
     "shift 2\n"
-    "eval \"exec ${CC:-cc} -O2 $CPPFLAGS $CFLAGS \\\"\\$@\\\" $LDFLAGS $flags $LDLIBS\" >&2\n";
+    "eval \"exec ${CC:-cc} -O2 $CPPFLAGS $CFLAGS \\\"\\$@\\\" $LDFLAGS $flags $LDLIBS -lm\" >&2\n";
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 

@@ -37,6 +37,19 @@ WAKE
   left_nothing
 }
 
+test_the_maths_library_is_linked() {
+  mkdir "$TMPDIR"
+  cat >g.wake <<'WAKE'
+graph g;
+include <math.h>;
+handler Root { output: bytes; on next(x: uint64_t) { emitf("%g", cbrt((double)x * 8)); } }
+range = Range(2); root = Root(); print = Print();
+range -> root -> print;
+WAKE
+  expect 0 "$WAKEC" --run g.wake
+  expect_lines stdout 0 2
+}
+
 test_status_is_the_programs() {
   mkdir "$TMPDIR"
   small_graph >g.wake
