@@ -54,7 +54,8 @@ void wake_cancel_periods(wake_node *node, void *self) {
 
 /* A source does nothing before the graph runs, or while what it feeds is suspended. */
 static bool may_fire(const wake_node *node, int floor) {
-  if (!wake_timers_any(&node->timers) || node->rank <= floor || node->status == WAKE_ENDING) return false;
+  if (!wake_timers_any(&node->timers) || node->rank <= floor || node->status == WAKE_ENDING)
+    return false;
   return !node->def->source || (!node->held && wake_source_may_run(node));
 }
 

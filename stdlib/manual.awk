@@ -24,7 +24,7 @@ function print_text(text,    lines, count, i, in_example, in_block) {
 # The port that a line of a definition declares, spelled as in a compound; or "".
 function port(line) {
   sub(/ *\/\/.*/, "", line)
-  if (line ~ /^  (input|output)[ :]/) return "\n" line
+  if (line ~ /^  (input|output)( [a-z_]+)?:/) return "\n" line
   if (line !~ /^  on [a-z_]+\([a-z_]+:/) return ""
   sub(/\).*/, ";", line)
   sub(/\([a-z_]+/, "", line)
@@ -48,7 +48,8 @@ function definition(file, line, doc,    name, outline, inputs, outputs, is_event
   print_text("```\n" outline inputs outputs (is_event ? "" : "\n}") "\n```\n" doc)
 }
 
-function read_file(file,    line, doc, status, title) {
+# A file's imports come after it, so that they do not split its section.
+function read_file(file,    line, doc, status, title, imports, count, i) {
   if (seen[file]++) return
   while ((status = (getline line < file)) > 0) {
     if (sub(/^\/\/\/ ?/, "", line)) {
@@ -58,7 +59,7 @@ function read_file(file,    line, doc, status, title) {
     }
     if (title != "") print_text(doc)
     else if (doc != "") definition(file, line, doc)
-    else if (sub(/^import "(wake\/)?/, "", line) && sub(/".*/, "", line)) read_file(line)
+    else if (sub(/^import "(wake\/)?/, "", line) && sub(/".*/, "", line)) imports[++count] = line
     doc = title = ""
   }
   if (status < 0) {
@@ -66,6 +67,7 @@ function read_file(file,    line, doc, status, title) {
     exit 1
   }
   close(file)
+  for (i = 1; i <= count; i++) read_file(imports[i])
 }
 
 BEGIN {

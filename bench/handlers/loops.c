@@ -14,7 +14,7 @@ static char text[4096];
 /* A loop that makes `value` of each x. */
 #define LOOP_OF(name, value)         \
   static void name(void) {           \
-    EACH_X {                        \
+    EACH_X {                         \
       const uint64_t made = (value); \
       CONSUME(made);                 \
     }                                \
