@@ -109,7 +109,7 @@ struct wake_queue {
   wake_seq capacity;
   wake_reader **readers; /* the workers of one pool follow each other */
   int reader_count;
-  wake_seq end;        /* atomic; only the events below this count. See port.c. */
+  wake_seq end;        /* atomic; only the events below this count. See door.c. */
   bool closed, failed; /* atomic; no event follows */
   bool wanted;         /* atomic; the sender sleeps until there is room */
 
@@ -481,7 +481,7 @@ bool wake_worker_sleeps_below(wake_worker *worker, int rank);
 bool wake_worker_wake(wake_worker *worker);
 void wake_worker_notify(wake_worker *worker);
 
-/* port.c */
+/* door.c */
 bool wake_door_init(wake_worker *worker);
 /* Refuses sends from now on. Safe in a signal handler. */
 void wake_door_shut(wake_door *door);

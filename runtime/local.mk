@@ -15,6 +15,8 @@ libwake_la_SOURCES = \
   runtime/calls.c \
   runtime/connect.c \
   runtime/counts.c \
+  runtime/door.c \
+  runtime/door.h \
   runtime/engine.h \
   runtime/format.c \
   runtime/gate.c \
@@ -39,6 +41,7 @@ libwake_la_SOURCES = \
   runtime/quota.c \
   runtime/quota.h \
   runtime/reader.c \
+  runtime/sender.c \
   runtime/simulate.c \
   runtime/slab.c \
   runtime/sleep.c \

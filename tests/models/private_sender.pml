@@ -1,4 +1,4 @@
-/* A private sender's race with the end of its lane: runtime/port.c names the steps. The reader must
+/* A private sender's race with the end of its lane: runtime/door.c names the steps. The reader must
  * take exactly the events whose send succeeded. Each WITHOUT_ name leaves one step out.
  *
  * holds:

@@ -1,4 +1,4 @@
-/* A host input. runtime/port.c explains its lock. Valid C and C++. */
+/* A host input. runtime/door.c explains its lock. Valid C and C++. */
 #ifndef WAKE_PORT_H
 #define WAKE_PORT_H
 
@@ -76,7 +76,7 @@ WAKE_INLINE bool wake_port_push(wake_port *port, const void *event, size_t size)
   return fits;
 }
 
-/* A private sender of such an input takes no seat: see runtime/port.c. */
+/* A private sender of such an input takes no seat: see runtime/door.c. */
 WAKE_API int wake_sender_confirm(wake_port *port);
 
 /* Not atomic where it need not be, so that the tail stays in a register round the sender's loop. */
