@@ -1,9 +1,10 @@
-/* echo_load DEPTH SERVER...: starts an echo server, which prints its URL, and keeps DEPTH lines of
- * 64 bytes in flight on each of 64 connections. It checks every byte, and reports the server's CPU.
- */
+/* echo_load CONNECTIONS DEPTH SIZE SERVER...: starts an echo server, which prints its URL, and
+ * keeps DEPTH lines of SIZE bytes in flight on each connection. It checks every byte, and reports
+ * the server's CPU. */
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <openssl/ssl.h>
+#include <sched.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 
 #include "../common/serve.h"
 
-enum { CONNECTIONS = 64, LINE = 64, MOST_DEPTH = 128, PATIENCE_MS = 20000 };
+enum { MOST_CONNECTIONS = 1000, MOST_IN_FLIGHT = 32768, PATIENCE_MS = 20000 };
 
 typedef struct {
   int fd;
@@ -20,11 +21,20 @@ typedef struct {
   size_t partial; /* bytes of a line that have come back */
 } Connection;
 
-static Connection connections[CONNECTIONS];
-static char lines[(MOST_DEPTH + 1) * LINE];
-static uint64_t depth;
+static Connection connections[MOST_CONNECTIONS];
+static char lines[2 * MOST_IN_FLIGHT];
+static size_t connection_count, depth, line_size;
 static int poller;
 static clockid_t server_clock;
+
+/* Left alone, the kernel now and then puts the load and the server on one core for a whole sample,
+ * which halves the rate of whichever server it hits. */
+static void confine_to(const cpu_set_t *allowed, int nth) {
+  cpu_set_t one = {0};
+  for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+    if (CPU_ISSET(cpu, allowed) && nth-- == 0) CPU_SET(cpu, &one);
+  if (CPU_COUNT(&one)) sched_setaffinity(0, sizeof one, &one);
+}
 
 static void start_server(char **command, char *url, int room) {
   int ends[2];
@@ -57,15 +67,15 @@ static void open_connection(Connection *connection, const char *url, SSL_CTX *tl
 
 /* Returns how many of the `wanted` lines there were still to send. */
 static uint64_t send_lines(Connection *connection, uint64_t wanted, uint64_t unsent) {
-  int size = LINE * (int)(wanted < unsent ? wanted : unsent);
+  int size = (int)(line_size * (wanted < unsent ? wanted : unsent));
   if (size && size != (connection->tls ? SSL_write(connection->tls, lines, size)
                                        : send(connection->fd, lines, (size_t)size, 0)))
     die("cannot send");
-  return (uint64_t)size / LINE;
+  return (uint64_t)size / line_size;
 }
 
 static uint64_t receive_lines(Connection *connection) {
-  char data[MOST_DEPTH * LINE];
+  char data[MOST_IN_FLIGHT];
   uint64_t count = 0;
   do {
     ssize_t size = connection->tls ? SSL_read(connection->tls, data, sizeof data)
@@ -73,8 +83,8 @@ static uint64_t receive_lines(Connection *connection) {
     if (size < 0 && connection->tls && SSL_want_read(connection->tls)) break; /* a session ticket */
     if (size <= 0 || memcmp(data, lines + connection->partial, (size_t)size) != 0)
       die("a wrong reply");
-    count += (connection->partial + (size_t)size) / LINE;
-    connection->partial = (connection->partial + (size_t)size) % LINE;
+    count += (connection->partial + (size_t)size) / line_size;
+    connection->partial = (connection->partial + (size_t)size) % line_size;
   } while (connection->tls && SSL_has_pending(connection->tls));
   return count;
 }
@@ -89,10 +99,11 @@ static Sample run(uint64_t count) {
   uint64_t sent = 0, received = 0;
   double cpu = server_seconds();
   int64_t start = clock_ns();
-  for (int i = 0; i < CONNECTIONS; i++) sent += send_lines(&connections[i], depth, count - sent);
+  for (size_t i = 0; i < connection_count; i++)
+    sent += send_lines(&connections[i], depth, count - sent);
   while (received < count) {
-    struct epoll_event events[CONNECTIONS];
-    int ready = epoll_wait(poller, events, CONNECTIONS, PATIENCE_MS);
+    struct epoll_event events[MOST_CONNECTIONS];
+    int ready = epoll_wait(poller, events, MOST_CONNECTIONS, PATIENCE_MS);
     if (ready <= 0) die("a reply was lost");
     for (int i = 0; i < ready; i++) {
       uint64_t answered = receive_lines(events[i].data.ptr);
@@ -105,15 +116,27 @@ static Sample run(uint64_t count) {
   return sample;
 }
 
+static size_t size_from(const char *text, size_t most) {
+  size_t size = strtoul(text, NULL, 10);
+  if (!size || size > most) die("at most 1,000 connections, with 32 KiB in flight on each");
+  return size;
+}
+
 int main(int argc, char **argv) {
-  depth = argc > 2 ? strtoull(argv[1], NULL, 10) : 0;
-  if (!depth || depth > MOST_DEPTH) die("usage: echo_load DEPTH SERVER...");
+  if (argc < 5) die("usage: echo_load CONNECTIONS DEPTH SIZE SERVER...");
+  connection_count = size_from(argv[1], MOST_CONNECTIONS);
+  depth = size_from(argv[2], MOST_IN_FLIGHT);
+  line_size = size_from(argv[3], MOST_IN_FLIGHT / depth);
   for (size_t i = 0; i < sizeof lines; i++)
-    lines[i] = (char)(i % LINE == LINE - 1 ? '\n' : '0' + i % LINE);
+    lines[i] = (char)((i + 1) % line_size ? '0' + i % line_size % 64 : '\n');
   char url[64];
-  start_server(argv + 2, url, sizeof url);
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  confine_to(&allowed, 0);
+  start_server(argv + 4, url, sizeof url);
+  confine_to(&allowed, CPU_COUNT(&allowed) - 1);
   poller = epoll_create1(0);
   SSL_CTX *tls = SSL_CTX_new(TLS_client_method());
-  for (int i = 0; i < CONNECTIONS; i++) open_connection(&connections[i], url, tls);
+  for (size_t i = 0; i < connection_count; i++) open_connection(&connections[i], url, tls);
   serve(run);
 }

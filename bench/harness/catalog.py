@@ -44,6 +44,7 @@ class Workload:
     quick_count: int = 0
     baseline: int = 0
     pairs: int = 0
+    slices: int = 0
     process: bool = False
     output: str = ""
     input: str = ""

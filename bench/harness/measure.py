@@ -12,6 +12,7 @@ from .catalog import Workload
 from .contestant import Process, Sample, Server
 
 Sampler = Callable[[], Sample]
+SLICE = 0.1  # of the usual length of a sample
 
 
 @dataclass
@@ -72,7 +73,7 @@ class Arena(ExitStack):
         if server.count:
             server.warm_up(warmup)
         else:
-            server.calibrate(work.step, self.method.seconds, warmup)
+            server.calibrate(work.step, self.method.seconds * (SLICE if work.slices else 1), warmup)
         expected = self.expect(server.count) if work.checksum else ""
 
         def checked_sample() -> Sample:
@@ -96,6 +97,21 @@ class Arena(ExitStack):
         return process.sample
 
 
+def add_up(slices: list[Sample]) -> Sample:
+    return slices[-1] | {name: sum(each[name] for each in slices)
+                         for name in ("count", "seconds", "cpu_seconds")}
+
+
+def take_pair(wake: Sampler, peer: Sampler, turn: int, slices: int) -> tuple[Sample, Sample]:
+    ours: list[Sample] = []
+    theirs: list[Sample] = []
+    for nth in range(turn, turn + slices):
+        # Taking turns to go first cancels a drift in the machine's speed.
+        for sampler, taken in [(wake, ours), (peer, theirs)][::-1 if nth % 2 else 1]:
+            taken.append(sampler())
+    return add_up(ours), add_up(theirs)
+
+
 def measure(work: Workload, method: Method, builder: Builder) -> Samples:
     samples = Samples()
     with Arena(work, method, builder) as arena:
@@ -103,13 +119,9 @@ def measure(work: Workload, method: Method, builder: Builder) -> Samples:
         peers = {name: arena.sampler(command) for name, command in method.peers(work).items()}
         for turn in range(min(method.pairs, work.pairs or method.pairs)):
             if not peers:
-                samples.wake.append(wake())
+                samples.wake.append(add_up([wake() for _ in range(work.slices or 1)]))
             for name, peer in peers.items():
-                # Taking turns to go first cancels a drift in the machine's speed.
-                if turn % 2:
-                    theirs, ours = peer(), wake()
-                else:
-                    ours, theirs = wake(), peer()
+                ours, theirs = take_pair(wake, peer, turn, work.slices or 1)
                 samples.wake.append(ours)
                 samples.pairs.setdefault(name, []).append((ours, theirs))
     return samples
