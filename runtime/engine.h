@@ -365,6 +365,8 @@ static inline wake_watch *wake_watch_at(const wake_node *node, void *self, int i
 /* poller.c */
 /* NULL, with errno set, on failure. `bell` is any open descriptor. */
 struct event_base *wake_event_base_new(int bell);
+/* Fails the graph if it cannot. */
+bool wake_pollers_open(wake_graph *graph);
 bool wake_poller_add(wake_watch *watch);
 bool wake_poller_set_time(wake_watch *watch, int64_t deadline);
 void wake_poller_remove(wake_watch *watch);

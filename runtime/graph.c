@@ -104,7 +104,7 @@ static bool prepare(wake_graph *graph, const void *config) {
   graph->light_fences = wake_can_fence_all_threads();
   if (graph->options.simulate && !make_simulation(graph)) return false;
   return make_values(graph, config) && start_values(graph) && wake_build(graph) &&
-         wake_observe_open(graph);
+         wake_pollers_open(graph) && wake_observe_open(graph);
 }
 
 static void set_opening(wake_graph *graph, wake_graph *value) {

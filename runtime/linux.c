@@ -15,6 +15,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -75,6 +76,15 @@ void wake_bell_ring(int bell) {
 void wake_bell_silence(int bell) {
   eventfd_t rings;
   eventfd_read(bell, &rings);
+}
+
+int wake_timer_open(void) { return timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK); }
+
+void wake_timer_set(int timer, int64_t deadline) {
+  struct itimerspec setting = {0};
+  if (deadline != WAKE_FOREVER)
+    setting.it_value = (struct timespec){deadline / WAKE_S, deadline % WAKE_S};
+  timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, NULL);
 }
 
 /* Only epoll knows which devices it takes: a terminal, yes; /dev/null, no. */

@@ -1,4 +1,7 @@
-/* A worker's libevent base. It is made when the first descriptor is watched. */
+/* A worker's libevent base.
+ *
+ * Bases are made as the graph opens, before any body runs. Later on a crowd of clients may hold
+ * every descriptor, or take the last from under libevent, which would exit. */
 #include <event2/event.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,15 +10,18 @@
 #include "engine.h"
 
 enum {
-  /* epoll, a timer and a pipe for signals. libevent exits if it cannot have them. */
-  BASE_DESCRIPTORS = 4,
+  /* epoll, and a pipe for signals. libevent exits if it cannot have them. */
+  BASE_DESCRIPTORS = 3,
   GLANCE_PERIOD = 50 * WAKE_US
 };
 
 struct wake_poller {
   struct event_base *base;
-  struct event *bell_event, *timer;
+  struct event *bell_event, *timer_event;
   int bell;
+  /* Ends a wait on time. libevent's precise timer would cost a system call in every poll. */
+  int timer;
+  int64_t timer_deadline;
   int watches;
   int floor;
   bool found;
@@ -31,10 +37,21 @@ static wake_worker *owner_of(wake_worker *worker) {
 static void on_bell(evutil_socket_t bell, short what, void *unused) {
   (void)what;
   (void)unused;
-  if (bell >= 0) wake_bell_silence(bell);
+  wake_bell_silence(bell);
 }
 
-/* Held so that no other worker takes a descriptor that was just found free for libevent. */
+static void set_timer(wake_poller *poller, int64_t deadline) {
+  if (deadline != poller->timer_deadline) wake_timer_set(poller->timer, deadline);
+  poller->timer_deadline = deadline;
+}
+
+static void on_timer(evutil_socket_t timer, short what, void *poller) {
+  (void)timer;
+  (void)what;
+  set_timer(poller, WAKE_FOREVER);
+}
+
+/* Held so that no other graph takes a descriptor that was just found free for libevent. */
 static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
 
 static bool descriptors_are_free(int original) {
@@ -49,8 +66,7 @@ static bool descriptors_are_free(int original) {
 struct event_base *wake_event_base_new(int bell) {
   struct event_config *config = event_config_new();
   if (!config) return NULL;
-  event_config_set_flag(config, EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_IGNORE_ENV |
-                                    EVENT_BASE_FLAG_PRECISE_TIMER);
+  event_config_set_flag(config, EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_IGNORE_ENV);
   pthread_mutex_lock(&one_at_a_time);
   struct event_base *base = descriptors_are_free(bell) ? event_base_new_with_config(config) : NULL;
   pthread_mutex_unlock(&one_at_a_time);
@@ -60,10 +76,11 @@ struct event_base *wake_event_base_new(int bell) {
 
 static void free_poller(wake_poller *poller) {
   int saved = errno;
-  if (poller->timer) event_free(poller->timer);
+  if (poller->timer_event) event_free(poller->timer_event);
   if (poller->bell_event) event_free(poller->bell_event);
   if (poller->base) event_base_free(poller->base);
   if (poller->bell >= 0) close(poller->bell);
+  if (poller->timer >= 0) close(poller->timer);
   free(poller);
   errno = saved;
 }
@@ -71,12 +88,16 @@ static void free_poller(wake_poller *poller) {
 static bool open_poller(wake_poller *poller) {
   pthread_mutex_lock(&one_at_a_time);
   poller->bell = wake_bell_open();
+  poller->timer = wake_timer_open();
+  poller->timer_deadline = WAKE_FOREVER;
   pthread_mutex_unlock(&one_at_a_time);
-  if (poller->bell >= 0) poller->base = wake_event_base_new(poller->bell);
+  if (poller->bell >= 0 && poller->timer >= 0) poller->base = wake_event_base_new(poller->bell);
   if (!poller->base) return false;
   poller->bell_event = event_new(poller->base, poller->bell, EV_READ | EV_PERSIST, on_bell, NULL);
-  poller->timer = evtimer_new(poller->base, on_bell, NULL);
-  return poller->timer && poller->bell_event && event_add(poller->bell_event, NULL) == 0;
+  poller->timer_event =
+      event_new(poller->base, poller->timer, EV_READ | EV_PERSIST, on_timer, poller);
+  return poller->bell_event && poller->timer_event && event_add(poller->bell_event, NULL) == 0 &&
+         event_add(poller->timer_event, NULL) == 0;
 }
 
 static wake_poller *poller_of(wake_worker *worker) {
@@ -89,6 +110,17 @@ static wake_poller *poller_of(wake_worker *worker) {
   else
     free_poller(poller);
   return worker->poller;
+}
+
+bool wake_pollers_open(wake_graph *graph) {
+  FOR_EACH_WORKER(worker, graph) {
+    if (!worker->watching.count || !wake_can_watch(worker->watching.items[0]) || poller_of(worker))
+      continue;
+    wake_graph_fail(graph, errno, "%s: stage '%s': cannot watch descriptors: %s", graph->def->file,
+                    worker->stage->def->name, strerror(errno));
+    return false;
+  }
+  return true;
 }
 
 void wake_poller_free(wake_worker *worker) {
@@ -136,19 +168,16 @@ bool wake_poller_is_active(const wake_worker *worker) {
   return worker->poller && worker->poller->watches;
 }
 
-static bool add_timeout(struct event *event, int64_t deadline) {
-  int64_t microseconds = (GREATER(deadline - wake_clock(), 0) + WAKE_US - 1) / WAKE_US;
-  struct timeval delay = {microseconds / 1000000, microseconds % 1000000};
-  return evtimer_add(event, &delay) == 0;
-}
-
+/* libevent's clock lags by up to a tick. Counting from there, a watch may be that late, but never
+ * early. */
 bool wake_poller_set_time(wake_watch *watch, int64_t deadline) {
-  return add_timeout(watch->event, deadline);
-}
-
-static void set_timer(wake_poller *poller, int64_t deadline) {
-  if (deadline != WAKE_FOREVER && !add_timeout(poller->timer, deadline))
-    event_active(poller->timer, EV_TIMEOUT, 0);
+  struct timeval now;
+  event_gettime_monotonic(event_get_base(watch->event), &now);
+  int64_t left =
+      deadline > wake_clock() ? deadline - now.tv_sec * WAKE_S - now.tv_usec * WAKE_US : 0;
+  int64_t microseconds = (left + WAKE_US - 1) / WAKE_US;
+  struct timeval delay = {microseconds / 1000000, microseconds % 1000000};
+  return evtimer_add(watch->event, &delay) == 0;
 }
 
 bool wake_poller_wait(wake_worker *worker, int floor, int64_t deadline) {
@@ -158,7 +187,6 @@ bool wake_poller_wait(wake_worker *worker, int floor, int64_t deadline) {
   if (deadline) set_timer(poller, deadline);
   /* Without EVLOOP_ONCE, a look would go on for as long as any descriptor stays ready. */
   event_base_loop(poller->base, EVLOOP_ONCE | (deadline ? 0 : EVLOOP_NONBLOCK));
-  if (deadline) evtimer_del(poller->timer);
   poller->last_poll = wake_clock();
   return poller->found;
 }

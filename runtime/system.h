@@ -29,6 +29,11 @@ WAKE_API int wake_bell_open(void);
 WAKE_API void wake_bell_ring(int bell);
 WAKE_API void wake_bell_silence(int bell);
 
+/* A timer is a descriptor that is readable from its deadline, which is above 0, until it is set
+ * anew. */
+int wake_timer_open(void);
+void wake_timer_set(int timer, int64_t deadline);
+
 /* 1 if `fd` can be waited for, 0 if it is always ready, or -1 with errno set. */
 int wake_can_poll(int fd);
 

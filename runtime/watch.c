@@ -29,6 +29,7 @@ static void fail_to_watch(wake_watch *watch) {
   wake_node *node = watch->node;
   int fd = watch->fd;
   wake_watch_stop(watch);
+  node->lost_a_watch = true;
   wake_fail(node, NULL, 0, "cannot watch descriptor %d: %s", fd, strerror(errno));
 }
 
@@ -51,9 +52,11 @@ void wake_watch_start(wake_node *node, wake_watch *watch, int fd, int events, wa
   errno = saved;
 }
 
+/* A library's watches work together. Once one is lost, the others would only keep the failed node
+ * waiting until some time limit, so none is started. */
 void wake_watch_socket(wake_node *node, wake_watch *watch, int fd, int events, wake_body *body,
                        void *self) {
-  if (!events)
+  if (!events || node->lost_a_watch)
     wake_watch_stop(watch);
   else if (!watch->node || watch->fd != fd || watch->events != events)
     begin(node, watch, fd, events, body, self, true);
@@ -61,7 +64,7 @@ void wake_watch_socket(wake_node *node, wake_watch *watch, int fd, int events, w
 
 void wake_watch_time(wake_node *node, wake_watch *watch, int64_t deadline, wake_body *body,
                      void *self) {
-  if (deadline == WAKE_FOREVER) {
+  if (deadline == WAKE_FOREVER || node->lost_a_watch) {
     wake_watch_stop(watch);
     return;
   }

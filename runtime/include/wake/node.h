@@ -70,7 +70,7 @@ struct wake_node {
   int open_inputs, open_outer_inputs; /* all; those from outside its loop */
   int pending;                        /* alarms and watches that hold back its end */
   bool failed;                        /* it ends in the graph's error */
-  bool failed_itself, started, told_of_stop;
+  bool failed_itself, started, told_of_stop, lost_a_watch;
   bool lingers;               /* for an alarm or a watch; read by other threads */
   bool cut_short;             /* a body saw stopping() while it still took events */
   bool refused_marked;        /* it has refused an event that a marker follows */
@@ -139,8 +139,8 @@ WAKE_API void wake_watch_stop(wake_watch *watch);
  * were, and stops the watch if there are no events. */
 WAKE_API void wake_watch_socket(wake_node *node, wake_watch *watch, int fd, int events,
                                 wake_body *body, void *self);
-/* Runs body(self) once at `deadline` on the real monotonic clock. The watch lasts until it is
- * stopped, which WAKE_FOREVER does too. */
+/* Runs body(self) once, within a few milliseconds after `deadline` on the real monotonic clock.
+ * The watch lasts until it is stopped, which WAKE_FOREVER does too. */
 WAKE_API void wake_watch_time(wake_node *node, wake_watch *watch, int64_t deadline, wake_body *body,
                               void *self);
 /* Has a started watch run once, ready or not. */
