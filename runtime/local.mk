@@ -32,6 +32,7 @@ libwake_la_SOURCES = \
   runtime/marker.c \
   runtime/marker.h \
   runtime/marker_route.c \
+  runtime/newlines.h \
   runtime/node.c \
   runtime/order.c \
   runtime/payload.c \

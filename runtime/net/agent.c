@@ -192,8 +192,6 @@ wake_net *wake_agent_new(wake_node *node, size_t size, const wake_net_options *o
   wake_link_init(&agent->mail);
   pthread_mutex_init(&agent->mail_lock, NULL);
   if (!equip(agent, options)) return wake_agent_fail(node, agent, strerror(errno));
-  /* The first watch needs descriptors of its own, which may have run out by the first connection.
-   */
   if (wake_can_watch(node)) watch_bell(agent);
   if (!node->failed_itself) return agent;
   wake_net_close(agent);

@@ -17,7 +17,11 @@ static bool set_options(int fd, const wake_address *address, wake_scheme scheme,
   if (is_v6 && !turn_on(fd, IPPROTO_IPV6, IPV6_V6ONLY)) return false;
   if (reuse_port && !turn_on(fd, SOL_SOCKET, SO_REUSEPORT)) return false;
   if (scheme != WAKE_UDP) return turn_on(fd, SOL_SOCKET, SO_REUSEADDR);
-  return is_v6 ? turn_on(fd, IPPROTO_IPV6, IPV6_RECVPKTINFO) : turn_on(fd, IPPROTO_IP, IP_PKTINFO);
+  /* On every interface, a reply must be told to leave from the address that the peer sent to. */
+  if (is_v6)
+    return !IN6_IS_ADDR_UNSPECIFIED(&address->v6.sin6_addr) ||
+           turn_on(fd, IPPROTO_IPV6, IPV6_RECVPKTINFO);
+  return address->v4.sin_addr.s_addr != INADDR_ANY || turn_on(fd, IPPROTO_IP, IP_PKTINFO);
 }
 
 /* A server that was killed leaves its socket behind. Any other file stays. */
@@ -62,6 +66,16 @@ static bool bind_one(wake_binding *binding, wake_address *address, bool reuse_po
   return false;
 }
 
+/* The system says that the address is in use, whatever lies at a Unix socket's path. */
+static const char *cause_of_failure(const wake_url *url) {
+  struct stat status;
+  int code = errno;
+  bool is_other_file = url->scheme == WAKE_UNIX && code == EADDRINUSE &&
+                       lstat(url->host, &status) == 0 && !S_ISSOCK(status.st_mode);
+  errno = is_other_file ? EEXIST : code;
+  return is_other_file ? "the path exists, and is not a socket" : strerror(code);
+}
+
 /* A name such as localhost may have an address of a family that this machine lacks. */
 bool wake_bind(wake_binding *binding, const wake_url *url, bool reuse_port, wake_reason *reason) {
   *binding = (wake_binding){.url = *url};
@@ -72,7 +86,7 @@ bool wake_bind(wake_binding *binding, const wake_url *url, bool reuse_port, wake
     failed = !bind_one(binding, &addresses.items[i], reuse_port) && errno != EADDRNOTAVAIL &&
              errno != EAFNOSUPPORT;
   if (binding->count && !failed) return true;
-  wake_because(reason, "cannot listen on %s: %s", wake_url_text(url).text, strerror(errno));
+  wake_because(reason, "cannot listen on %s: %s", wake_url_text(url).text, cause_of_failure(url));
   wake_unbind(binding);
   return false;
 }

@@ -1,7 +1,7 @@
 /* The codecs RAW, LINES and LENGTH_PREFIXED. */
 #include <arpa/inet.h>
 
-#include "lines.h"
+#include <wake/net.h>
 
 static size_t find_raw(wake_scan *scan) {
   scan->frame = (wake_bytes){scan->data, scan->size};
@@ -11,11 +11,22 @@ static size_t find_raw(wake_scan *scan) {
 
 const wake_codec wake_raw_codec = {.find = find_raw};
 
-static size_t find_line(wake_scan *scan) { return wake_find_line(scan); }
+static size_t find_line(wake_scan *scan) {
+  const char *end = memchr(scan->data + scan->seen, '\n', scan->size - scan->seen);
+  size_t size = end ? (size_t)(end - scan->data) : scan->size;
+  size_t without_cr = size - (size && scan->data[size - 1] == '\r');
+  if (!end && !scan->ended) {
+    scan->at_least = without_cr;
+    return 0;
+  }
+  scan->frame = (wake_bytes){scan->data, without_cr};
+  return size + (end != NULL);
+}
 
 static const char *wrap_line(wake_buffer *out, wake_bytes frame, uint64_t tag) {
   (void)tag;
-  if (wake_buffer_reserve(out, frame.size + 1)) wake_put_line(out, frame);
+  wake_buffer_add(out, frame.data, frame.size);
+  wake_buffer_add(out, "\n", 1);
   return NULL;
 }
 

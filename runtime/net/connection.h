@@ -39,8 +39,8 @@ typedef struct wake_site {
 typedef struct wake_role {
   wake_net *agent; /* changes under the connection's lock */
   wake_connection *connection;
-  wake_link in_agent, in_mail;
   wake_watch socket, timer;
+  wake_link in_agent, in_mail;
   struct wake_role *next; /* of the connection; the keeper is first */
   bool holds_graph;
   wake_hold hold;              /* of a writer: what a source must not acknowledge yet */
@@ -85,11 +85,11 @@ struct wake_connection {
   wake_role *roles;
 
   /* The keeper's own. */
+  wake_buffer input; /* the start of a frame */
+  size_t input_seen; /* its size when the codec last looked; other threads peek at this */
   wake_role keeper;
   wake_route route;
   wake_dial *dial;
-  wake_buffer input; /* the start of a frame */
-  size_t input_seen; /* its size when the codec last looked; other threads peek at this */
   int64_t discarded_at;
   wake_connection *next_peer;
   _Alignas(max_align_t) char codec_state[];
@@ -192,10 +192,10 @@ void wake_writer_serve(void *argument);
 
 /* keeper.c */
 void wake_keeper_serve(void *role);
-void wake_keeper_emit(wake_connection *connection, int kind, wake_bytes data, uint64_t tag);
 void wake_keeper_free_input(wake_connection *connection);
 
 /* frames.c */
+void wake_emit_message(wake_connection *connection, int kind, wake_bytes data, uint64_t tag);
 /* Emits the frames that `size` more bytes complete. Returns false if the stream is rejected. */
 bool wake_frames_take(wake_connection *connection, char *data, size_t size, uint64_t tag,
                       wake_reason *reason);

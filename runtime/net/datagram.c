@@ -60,6 +60,8 @@ const char *wake_datagram_wrap(wake_buffer *out, wake_bytes frame, uint64_t tag)
 
 static struct msghdr envelope_for(const wake_route *route, control_space *space) {
   if (!route->peer.size) return (struct msghdr){0};
+  struct msghdr envelope = {.msg_name = (void *)&route->peer.any, .msg_namelen = route->peer.size};
+  if (IN6_IS_ADDR_UNSPECIFIED(&route->local.v6.ipi6_addr)) return envelope;
   bool is_v4 = route->peer.any.sa_family == AF_INET;
   size_t size = is_v4 ? sizeof route->local.v4 : sizeof route->local.v6;
   struct cmsghdr header = {.cmsg_len = CMSG_LEN(size),
@@ -67,10 +69,9 @@ static struct msghdr envelope_for(const wake_route *route, control_space *space)
                            .cmsg_type = is_v4 ? IP_PKTINFO : IPV6_PKTINFO};
   memcpy(space->bytes, &header, sizeof header);
   memcpy(space->bytes + CMSG_LEN(0), &route->local, size);
-  return (struct msghdr){.msg_name = (void *)&route->peer.any,
-                         .msg_namelen = route->peer.size,
-                         .msg_control = space,
-                         .msg_controllen = CMSG_SPACE(size)};
+  envelope.msg_control = space;
+  envelope.msg_controllen = CMSG_SPACE(size);
+  return envelope;
 }
 
 /* Returns how many bytes of the records went, or -1. */
@@ -87,7 +88,11 @@ static ssize_t send_some(int fd, const struct msghdr *envelope, const char *star
     messages[count].msg_hdr.msg_iovlen = 1;
     next += sizeof length + length;
   }
-  int sent = sendmmsg(fd, messages, count, MSG_NOSIGNAL);
+  /* The kernel has less to copy for the plainer call. */
+  int sent = count == 1 && !envelope->msg_control
+                 ? wake_socket_write_to(fd, parts->iov_base, parts->iov_len, envelope->msg_name,
+                                        envelope->msg_namelen) >= 0
+                 : sendmmsg(fd, messages, count, MSG_NOSIGNAL);
   if (sent <= 0) return -1;
   return (char *)parts[sent - 1].iov_base + parts[sent - 1].iov_len - start;
 }

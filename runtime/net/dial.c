@@ -19,8 +19,9 @@ static wake_io fault(const wake_dial *dial, const char *cause, wake_reason *reas
 
 static wake_io find_addresses(wake_dial *dial, wake_reason *reason) {
   if (!dial->lookup && wake_resolve_literal(&dial->url, &dial->addresses)) return WAKE_IO_DONE;
-  if (!dial->lookup) dial->lookup = wake_lookup_start(&dial->url);
-  if (!dial->lookup) return fault(dial, strerror(errno), reason);
+  wake_reason cause;
+  if (!dial->lookup) dial->lookup = wake_lookup_start(&dial->url, &cause);
+  if (!dial->lookup) return fault(dial, cause.text, reason);
   wake_io result = wake_lookup_result(dial->lookup, &dial->addresses, reason);
   if (result != WAKE_IO_BLOCKED)
     wake_dial_end(dial);

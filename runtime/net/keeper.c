@@ -14,11 +14,6 @@ enum {
   MOST_COURTESY = 1000 * WAKE_MS
 };
 
-void wake_keeper_emit(wake_connection *connection, int kind, wake_bytes data, uint64_t tag) {
-  const wake_net_options *options = &connection->site->options;
-  options->emit(options->self, connection->id, kind, data, tag);
-}
-
 static void end_dial(wake_connection *connection) {
   if (!connection->dial) return;
   wake_watch_stop(&connection->keeper.socket);
@@ -37,7 +32,7 @@ void wake_keeper_free_input(wake_connection *connection) {
 static void emit_opened(wake_connection *connection, uint64_t tag) {
   const wake_address *peer = connection->dial ? &connection->dial->peer : &connection->route.peer;
   wake_name name = wake_address_text(peer);
-  wake_keeper_emit(connection, WAKE_OPENED, wake_str(name.text), tag);
+  wake_emit_message(connection, WAKE_OPENED, wake_str(name.text), tag);
 }
 
 static void let_partner_start(wake_hub *hub, uint64_t id) {
@@ -104,7 +99,7 @@ static void end_reading(wake_connection *connection, wake_io result, const char 
 }
 
 /* Called with the lock, which it gives up. Returns whether all is as it was before. */
-static bool read_frames(wake_connection *connection) {
+WAKE_INLINE bool read_frames(wake_connection *connection) {
   char *data = connection->keeper.agent->scratch;
   wake_reason fault, rejection;
   size_t size;
@@ -124,7 +119,7 @@ static bool read_frames(wake_connection *connection) {
   return false;
 }
 
-static bool receive(wake_connection *connection) {
+WAKE_INLINE bool receive(wake_connection *connection) {
   wake_connection_lock(connection);
   bool reads = wants_to_read(connection);
   bool emits = reads && !is_discarding(connection);
@@ -159,7 +154,7 @@ static void tell_of_end(wake_connection *connection) {
   wake_peers_remove(&agent->peers, connection, agent->node->seed);
   wake_keeper_free_input(connection);
   if (!connection->opened && !connection->dialled) emit_opened(connection, tag);
-  wake_keeper_emit(connection, WAKE_CLOSED, reason, tag);
+  wake_emit_message(connection, WAKE_CLOSED, reason, tag);
   agent->untold--;
   wake_connection_lock(connection);
 }

@@ -38,7 +38,6 @@ libwake_net_la_SOURCES += \
   runtime/net/frames.c \
   runtime/net/hub.c \
   runtime/net/keeper.c \
-  runtime/net/lines.h \
   runtime/net/listen.c \
   runtime/net/peers.c \
   runtime/net/send.c \

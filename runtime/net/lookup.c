@@ -70,13 +70,17 @@ static bool enqueue(wake_lookup *lookup) {
   return served;
 }
 
-wake_lookup *wake_lookup_start(const wake_url *url) {
+wake_lookup *wake_lookup_start(const wake_url *url, wake_reason *reason) {
   wake_lookup *lookup = calloc(1, sizeof *lookup);
-  if (!lookup) return NULL;
+  if (!lookup) {
+    wake_because(reason, "out of memory");
+    return NULL;
+  }
   lookup->url = *url;
   lookup->result = WAKE_IO_BLOCKED;
   lookup->bell = wake_bell_open();
   if (lookup->bell >= 0 && enqueue(lookup)) return lookup;
+  wake_because(reason, "%s%s", lookup->bell < 0 ? "" : "cannot create a thread: ", strerror(errno));
   if (lookup->bell >= 0) close(lookup->bell);
   free(lookup);
   return NULL;

@@ -86,7 +86,7 @@ static bool deliver(wake_connection *connection, const wake_inbox *inbox, int in
   connection->active_at = wake_rough_clock();
   wake_connection_unlock(connection);
   wake_bytes frame = {inbox->data[index], inbox->items[index].size};
-  if (is_wanted) wake_keeper_emit(connection, WAKE_DATA, frame, tag);
+  if (is_wanted) wake_emit_message(connection, WAKE_DATA, frame, tag);
   return is_wanted;
 }
 

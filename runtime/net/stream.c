@@ -7,35 +7,14 @@
 
 #include "transport.h"
 
-static wake_io failure(const char *action, wake_reason *reason) {
+wake_io wake_stream_failure(const char *action, wake_reason *reason) {
   if (errno == EAGAIN || errno == EINTR) return WAKE_IO_BLOCKED;
   wake_because(reason, "cannot %s: %s", action, strerror(errno));
   return WAKE_IO_FAULT;
 }
 
-wake_io wake_stream_read(wake_stream *stream, char *data, size_t room, size_t *size,
-                         wake_reason *reason) {
-  *size = 0;
-  stream->awaits = WAKE_READ;
-  if (stream->tls) return wake_tls_read(stream, data, room, size, reason);
-  ssize_t count = wake_socket_read(stream->fd, data, room);
-  if (count < 0) return failure("read", reason);
-  *size = (size_t)count;
-  return count ? WAKE_IO_DONE : WAKE_IO_END;
-}
-
 bool wake_stream_has_more(const wake_stream *stream) {
   return stream->tls && SSL_has_pending(stream->tls);
-}
-
-wake_io wake_stream_write(wake_stream *stream, wake_bytes data, size_t *written,
-                          wake_reason *reason) {
-  *written = 0;
-  if (stream->tls) return wake_tls_write(stream, data, written, reason);
-  ssize_t count = wake_socket_write(stream->fd, data.data, data.size);
-  if (count < 0) return failure("write", reason);
-  *written = (size_t)count;
-  return *written == data.size ? WAKE_IO_DONE : WAKE_IO_BLOCKED;
 }
 
 /* If the peer has reset the connection meanwhile, the next read says so. */

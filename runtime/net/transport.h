@@ -78,7 +78,7 @@ int wake_socket_for(const wake_address *address, wake_scheme scheme);
 
 /* lookup.c: wake_resolve() on another thread. */
 typedef struct wake_lookup wake_lookup;
-wake_lookup *wake_lookup_start(const wake_url *url);
+wake_lookup *wake_lookup_start(const wake_url *url, wake_reason *reason);
 /* Becomes readable when the result is there. */
 int wake_lookup_fd(const wake_lookup *lookup);
 wake_io wake_lookup_result(wake_lookup *lookup, wake_addresses *addresses, wake_reason *reason);
@@ -111,15 +111,16 @@ typedef struct {
 static inline ssize_t wake_socket_read(int fd, char *data, size_t room) {
   return syscall(SYS_recvfrom, fd, data, room, 0, NULL, NULL);
 }
+static inline ssize_t wake_socket_write_to(int fd, const char *data, size_t size,
+                                           const struct sockaddr *peer, socklen_t peer_size) {
+  return syscall(SYS_sendto, fd, data, size, MSG_NOSIGNAL, peer, peer_size);
+}
 static inline ssize_t wake_socket_write(int fd, const char *data, size_t size) {
-  return syscall(SYS_sendto, fd, data, size, MSG_NOSIGNAL, NULL, 0);
+  return wake_socket_write_to(fd, data, size, NULL, 0);
 }
 
-/* These two may move some bytes whatever they return. A write is done once all is written. */
-wake_io wake_stream_read(wake_stream *stream, char *data, size_t room, size_t *size,
-                         wake_reason *reason);
-wake_io wake_stream_write(wake_stream *stream, wake_bytes data, size_t *written,
-                          wake_reason *reason);
+/* What errno means for a read or a write. */
+wake_io wake_stream_failure(const char *action, wake_reason *reason);
 /* After a read that was done: whether to read again without waiting for the descriptor. */
 bool wake_stream_has_more(const wake_stream *stream);
 /* Tells the peer that nothing more will be written. */
@@ -148,6 +149,29 @@ wake_io wake_tls_read(wake_stream *stream, char *data, size_t room, size_t *size
                       wake_reason *reason);
 wake_io wake_tls_write(wake_stream *stream, wake_bytes data, size_t *written, wake_reason *reason);
 wake_io wake_tls_shut(wake_stream *stream, wake_reason *reason);
+
+/* These two may move some bytes whatever they return. A write is done once all is written. They are
+ * inlined because the processor mispredicts each return that follows a system call. */
+WAKE_INLINE wake_io wake_stream_read(wake_stream *stream, char *data, size_t room, size_t *size,
+                                     wake_reason *reason) {
+  *size = 0;
+  stream->awaits = WAKE_READ;
+  if (stream->tls) return wake_tls_read(stream, data, room, size, reason);
+  ssize_t count = wake_socket_read(stream->fd, data, room);
+  if (count < 0) return wake_stream_failure("read", reason);
+  *size = (size_t)count;
+  return count ? WAKE_IO_DONE : WAKE_IO_END;
+}
+
+WAKE_INLINE wake_io wake_stream_write(wake_stream *stream, wake_bytes data, size_t *written,
+                                      wake_reason *reason) {
+  *written = 0;
+  if (stream->tls) return wake_tls_write(stream, data, written, reason);
+  ssize_t count = wake_socket_write(stream->fd, data.data, data.size);
+  if (count < 0) return wake_stream_failure("write", reason);
+  *written = (size_t)count;
+  return *written == data.size ? WAKE_IO_DONE : WAKE_IO_BLOCKED;
+}
 
 /* dial.c: looks a name up, tries each address, and shakes hands. */
 typedef struct {

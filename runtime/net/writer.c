@@ -36,7 +36,7 @@ static void end_writing(wake_connection *connection, const char *reason) {
 }
 
 /* Returns how many bytes went. */
-static size_t transmit(wake_connection *connection, wake_bytes data) {
+WAKE_INLINE size_t transmit(wake_connection *connection, wake_bytes data) {
   wake_reason reason;
   size_t written;
   wake_io result =

@@ -2,42 +2,14 @@
  * both loops free of branches that depend on a line's length. */
 #include <wake/std/reader.h>
 
+#include "../newlines.h"
 #include "report.h"
 
 #include <errno.h>
 #include <inttypes.h>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-enum { BLOCK = 64 };
-
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 enum { MARK_SIZE = sizeof byte_order_mark - 1 };
-
-/* A bit for each LF in the 16 bytes at `text`. */
-static inline uint64_t newlines_in_16(const char *text) {
-#ifdef __SSE2__
-  __m128i bytes = _mm_loadu_si128((const __m128i *)text);
-  return (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
-#else
-  /* Give each match its bit, then add up the bytes of each half with one multiplication. */
-  typedef unsigned char Bytes __attribute__((vector_size(16)));
-  typedef uint64_t Halves __attribute__((vector_size(16)));
-  const Bytes bits = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-  const uint64_t ones = UINT64_C(0x0101010101010101);
-  Bytes bytes;
-  memcpy(&bytes, text, sizeof bytes);
-  Halves found = (Halves)((Bytes)(bytes == '\n') & bits);
-  return (found[0] * ones) >> 56 | ((found[1] * ones) >> 56) << 8;
-#endif
-}
-
-static inline uint64_t newlines_in_block(const char *text) {
-  return newlines_in_16(text) | newlines_in_16(text + 16) << 16 | newlines_in_16(text + 32) << 32 |
-         newlines_in_16(text + 48) << 48;
-}
 
 /* Notes the lowest LF of `mask`, if any, without a branch. */
 static inline void note_end(size_t *ends, size_t *count, size_t base, uint64_t *mask) {
@@ -48,12 +20,12 @@ static inline void note_end(size_t *ends, size_t *count, size_t base, uint64_t *
 
 /* Scans on, and gives the offsets of the next LFs. */
 static size_t find_ends(wake_reader *reader, size_t ends[WAKE_READER_LINES]) {
-  const size_t enough = WAKE_READER_LINES - BLOCK - 1;
+  const size_t enough = WAKE_READER_LINES - NEWLINE_BLOCK - 1;
   const char *text = reader->buffer;
   size_t at = reader->scanned;
   size_t end = reader->end;
   size_t count = 0;
-  for (; count < enough && end - at >= BLOCK; at += BLOCK) {
+  for (; count < enough && end - at >= NEWLINE_BLOCK; at += NEWLINE_BLOCK) {
     uint64_t mask = newlines_in_block(text + at);
     do {
       note_end(ends, &count, at, &mask);

@@ -77,6 +77,8 @@ static wake_io greet(wake_caller *caller, wake_channel *channel, wake_reason *re
     wake_io result = parse_answer(caller, &channel->unread, reason);
     if (result != WAKE_IO_BLOCKED) return result;
   }
+  /* The receiver may have counted this sender already, so another attempt would hide the cause. */
+  if (channel->in.failed) return give_up(caller, WAKE_IO_FAULT, "out of memory", "", reason);
   if (channel->is_broken)
     return give_up(caller, weigh_fault(&channel->stream), "no welcome came: ", channel->cause.text,
                    reason);

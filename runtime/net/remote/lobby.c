@@ -172,7 +172,7 @@ static void *run(void *argument) {
 bool wake_lobby_start(wake_lobby *lobby, wake_reason *reason) {
   errno = wake_thread_start(&lobby->thread, run, lobby);
   lobby->is_running = !errno;
-  return lobby->is_running || wake_because(reason, "cannot start a thread: %s", strerror(errno));
+  return lobby->is_running || wake_because(reason, "cannot create a thread: %s", strerror(errno));
 }
 
 static bool open_bells(wake_lobby *lobby, wake_reason *reason) {

@@ -236,7 +236,6 @@ static bool open_receiver(wake_remote_receiver *receiver, wake_reason *reason) {
   if (!receiver->inlets || !receiver->event) return wake_because(reason, "out of memory");
   receiver->lobby = wake_lobby_open(options, reason);
   if (!receiver->lobby) return false;
-  /* The stage's poller takes its descriptors before a crowd of clients can. */
   wake_watch_socket(options->end.node, &receiver->news, wake_lobby_fd(receiver->lobby), WAKE_READ,
                     hear_news, receiver);
   return open_marker(receiver, reason) && wake_lobby_start(receiver->lobby, reason);

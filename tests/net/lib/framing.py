@@ -1,5 +1,7 @@
 """Codecs, URLs and transports."""
 
+import random
+
 from harness import *
 
 
@@ -14,6 +16,39 @@ def test_lines():
         assert exchange(client, b"a\r\n\n\0b\nlast") == b"a\n\n\0b\nlast\n"
         server.expect("^closed$")
         assert server.lines[1:] == [f"opened 127.0.0.1:{port}", "closed"]
+
+
+def test_lines_of_every_length_in_one_read():
+    lines = [bytes(65 + (size + n) % 50 for n in range(size)) for size in range(300)] + [b""] * 600 + [b"a\rb"] * 300
+    random.Random(1).shuffle(mixed := lines[:])
+    with Server() as server:
+        for order in lines, mixed:
+            stream = b"".join(line + b"\r\n"[n % 3 > 0:] for n, line in enumerate(order))
+            assert exchange(server.connect(), stream) == b"".join(line + b"\n" for line in order)
+
+
+def test_nothing_follows_a_hang_up_or_a_long_line_in_the_same_read():
+    with Server(max_frame=200) as server:
+        before, after = b"a\n" * 100, b"/unwanted\n" * 100
+        assert exchange(server.connect(), before + b"x" * 201 + b"\n" + after) == before
+        assert exchange(server.connect(), before + b"/quit\n" + after) == before + b"bye\n"
+        server.expect("^closed", 2)
+    assert not server.count("unwanted")
+
+
+def segments_received(client):
+    return struct.unpack_from("I", client.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 160), 152)[0]
+
+
+def test_a_broadcast_is_gathered_for_each_connection():
+    with Server() as server:
+        clients = [server.connect() for _ in range(20)]
+        turn = b"".join(b"/to %s\n" % ask(client, b"/id") for client in clients)
+        before = list(map(segments_received, clients))
+        server.connect().sendall(turn * 30)
+        for client, earlier in zip(clients, before):
+            assert read_exactly(client, 30 * 13) == b"from another\n" * 30
+            assert 1 <= segments_received(client) - earlier <= 2
 
 
 def test_a_frame_split_at_every_byte():
@@ -125,9 +160,10 @@ def test_a_unix_socket_is_cleaned_up_and_other_files_are_not():
         server.expect_exit(-signal.SIGKILL)
     with Server("unix:socket") as server:
         server.still_serves()
+        fails_to_start("already in use", "unix:socket")
     assert not os.path.exists("socket")
     with open("precious", "w"):
-        fails_to_start("already in use", "unix:precious")
+        fails_to_start("unix:precious: the path exists, and is not a socket", "unix:precious")
     assert os.path.isfile("precious")
 
 
@@ -140,6 +176,15 @@ def test_each_udp_peer_is_a_connection():
                 assert client.recv(70000) == datagram
         server.expect("^opened", 100)
     assert server.count("^opened") == server.count("^closed") == 100
+
+
+def test_a_udp_reply_leaves_from_the_address_that_was_asked():
+    with Server("udp://0.0.0.0:0") as server:
+        for host in "127.0.0.1", "127.0.0.2":
+            server.address = (host, server.address[1])
+            client = server.connect()
+            client.send(b"hello")
+            assert client.recv(10) == b"hello"
 
 
 def test_a_truncated_datagram_is_not_a_frame():
