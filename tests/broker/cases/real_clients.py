@@ -1,5 +1,6 @@
 """Debian's python3-stomp, mosquitto_pub and mosquitto_sub."""
 import queue
+import ssl
 
 import stomp
 
@@ -104,13 +105,44 @@ def test_between_the_protocols():
         client.leave()
 
 
-def test_tls_for_one_protocol():
-    subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=broker "
-                   "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem".split(),
+def self_signed(name):
+    """Makes NAME.pem and NAME.key."""
+    subprocess.run(f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} "
+                   f"-addext subjectAltName=IP:127.0.0.1 -keyout {name}.key -out {name}.pem".split(),
                    check=True, capture_output=True)
-    with Broker("--cert=cert.pem", "--key=key.pem", mqtt="tls://127.0.0.1:0") as broker:
+
+
+def test_tls_for_one_protocol():
+    self_signed("broker")
+    with Broker("--cert=broker.pem", "--key=broker.key", mqtt="tls://127.0.0.1:0") as broker:
         broker.stomp().send("/topic/t", b"secret", retain="true")
-        equal(run("sub", broker, "--cafile", "cert.pem", "-t", "t", "-C", "1"), b"secret\n")
+        equal(run("sub", broker, "--cafile", "broker.pem", "-t", "t", "-C", "1"), b"secret\n")
+
+
+def test_only_clients_that_the_authority_signed():
+    for name in "broker", "member", "stranger":
+        self_signed(name)
+    anywhere = "tls://127.0.0.1:0"
+    with Broker("--cert=broker.pem", "--key=broker.key", "--ca=member.pem", stomp=anywhere, mqtt=anywhere) as broker:
+        def secure(port, name):
+            context = ssl.create_default_context(cafile="broker.pem")
+            if name:
+                context.load_cert_chain(f"{name}.pem", f"{name}.key")
+            broker.sockets.append(context.wrap_socket(broker.dial(port), server_hostname="127.0.0.1"))
+            return broker.sockets[-1]
+
+        for port in broker.stomp_port, broker.mqtt_port:
+            for name, alert in (None, "CERTIFICATE_REQUIRED"), ("stranger", "UNKNOWN_CA"):
+                try:
+                    raise AssertionError(secure(port, name).recv(1))
+                except ssl.SSLError as error:
+                    equal(error.reason.partition("ALERT_")[2], alert)
+        member = Stomp(secure(broker.stomp_port, "member"))
+        member.write(frame("CONNECT", accept_version="1.2", host="x"))
+        member.expect("CONNECTED")
+        member.send("/topic/t", b"secret", retain="true")
+        identity = "--cafile broker.pem --cert member.pem --key member.key".split()
+        equal(run("sub", broker, *identity, "-t", "t", "-C", "1"), b"secret\n")
 
 
 main(globals())
