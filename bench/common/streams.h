@@ -84,4 +84,16 @@ static inline void publish_all(uint64_t count) {
   must(js_PublishAsyncComplete(jetstream, NULL));
 }
 
+/* Leaves a stream of `count` messages, and no consumer. Samples of one size share the stream. */
+static inline void offer(uint64_t count) {
+  static uint64_t stored;
+  if (stored == count) {
+    must(js_DeleteConsumer(jetstream, "BENCH", "workers", NULL, NULL));
+    return;
+  }
+  if (stored) delete_stream();
+  make_stream();
+  publish_all(stored = count);
+}
+
 #endif

@@ -19,8 +19,7 @@ static void on_done(void *user, uint64_t number) {
 }
 
 static Sample run(uint64_t count) {
-  make_stream();
-  publish_all(count);
+  offer(count);
   left = count;
   sum = 0;
   int64_t start = clock_ns();
@@ -38,9 +37,7 @@ static Sample run(uint64_t count) {
   for (int i = 0; i < workers; i++) worker_stop(graphs[i]);
   for (int i = 0; i < workers; i++)
     if (worker_close(graphs[i], &error) != WAKE_OK) die(error.message);
-  Sample sample = sample_since(start, sum);
-  delete_stream();
-  return sample;
+  return sample_since(start, sum);
 }
 
 int main(int argc, char **argv) {

@@ -31,8 +31,7 @@ static uint64_t consume_all(natsSubscription *subscription, uint64_t left) {
 }
 
 static Sample consume(uint64_t count) {
-  make_stream();
-  publish_all(count);
+  offer(count);
   int64_t start = clock_ns();
   jsSubOptions options;
   jsSubOptions_Init(&options);
@@ -42,7 +41,6 @@ static Sample consume(uint64_t count) {
   must(js_PullSubscribe(&subscription, jetstream, "bench", "workers", NULL, &options, NULL));
   Sample sample = sample_since(start, consume_all(subscription, count));
   natsSubscription_Destroy(subscription);
-  delete_stream();
   return sample;
 }
 
