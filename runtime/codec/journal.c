@@ -19,6 +19,7 @@ struct wake_journal {
   const wake_schema *schema;
   uint64_t written, synced; /* sizes of the file */
   wake_buffer pending;
+  size_t record; /* where in that the last one begins */
   bool broken;
   char path[];
 };
@@ -34,6 +35,10 @@ static bool give_up(wake_journal *journal) {
 
 static bool write_pending(wake_journal *journal) {
   if (journal->broken) return wake_report(EIO, "an earlier write to %.600s failed", journal->path);
+  size_t header = journal->written ? 0 : JOURNAL_HEADER_SIZE;
+  if (journal->pending.size)
+    wake_frames_seal(journal->pending.data + header, journal->pending.size - header,
+                     journal->written + header);
   for (wake_bytes rest = wake_buffer_bytes(&journal->pending); rest.size;) {
     ssize_t put = pwrite(journal->fd, rest.data, rest.size, (off_t)journal->written);
     if (put < 0 && errno == EINTR) continue;
@@ -52,28 +57,38 @@ bool wake_journal_sync(wake_journal *journal) {
   return true;
 }
 
-/* Without an event, adds the description of the fields. */
-static bool add_record(wake_journal *journal, const void *event) {
+wake_buffer *wake_journal_begin_event(wake_journal *journal) {
   wake_buffer *out = &journal->pending;
-  size_t start = out->size;
-  if (!wake_buffer_reserve(out, FRAME_HEAD)) return false;
+  if (!wake_buffer_reserve(out, FRAME_HEAD)) return NULL;
+  journal->record = out->size;
   out->size += FRAME_HEAD;
-  bool added = event ? wake_record_write(out, journal->schema, event)
-                     : wake_schema_describe(out, journal->schema);
+  return out;
+}
+
+static bool end_record(wake_journal *journal, bool is_written, bool is_description) {
+  wake_buffer *out = &journal->pending;
+  size_t start = journal->record;
   size_t size = out->size - start - FRAME_HEAD;
   if (size > LARGEST_RECORD)
-    added = wake_report(EFBIG, "cannot write to %.600s: an event is over 1 GiB", journal->path);
-  if (!added || !wake_buffer_reserve(out, FRAME_TAIL)) {
+    is_written =
+        wake_report(EFBIG, "cannot write to %.600s: an event is over 1 GiB", journal->path);
+  if (!is_written || !wake_buffer_reserve(out, FRAME_TAIL)) {
     out->size = start;
     return false;
   }
-  wake_frame_seal(out->data + start, size, !event, journal->written + start);
+  wake_frame_label(out->data + start, size, is_description);
   out->size += FRAME_TAIL;
   return true;
 }
 
-bool wake_journal_add(wake_journal *journal, const void *event) {
-  return add_record(journal, event) && (journal->pending.size < PIECE || write_pending(journal));
+bool wake_journal_end_event(wake_journal *journal, bool is_written) {
+  return end_record(journal, is_written, false) &&
+         (journal->pending.size < PIECE || write_pending(journal));
+}
+
+static bool add_description(wake_journal *journal) {
+  wake_buffer *out = wake_journal_begin_event(journal);
+  return out && end_record(journal, wake_schema_describe(out, journal->schema), true);
 }
 
 /* Finds the end of the whole records, and whether the last description is the writer's own. */
@@ -124,7 +139,7 @@ static bool prepare(wake_journal *journal) {
     return wake_report_errno("write to", journal->path);
   if (!journal->written && !wake_buffer_add(&journal->pending, JOURNAL_HEADER, JOURNAL_HEADER_SIZE))
     return false;
-  return (is_described || add_record(journal, NULL)) && wake_journal_sync(journal) &&
+  return (is_described || add_description(journal)) && wake_journal_sync(journal) &&
          sync_folder(journal);
 }
 

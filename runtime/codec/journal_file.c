@@ -10,12 +10,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <wake/codec/field.h>
 #include <xxhash.h>
 
 #include "../std/report.h"
-
-#define TOP_BIT UINT32_C(0x80000000)
 
 enum { NAME_SIZE = 8, WINDOW = 128 << 10 };
 
@@ -24,10 +21,17 @@ WAKE_INLINE uint32_t check_of(const char *data, size_t size, uint64_t offset) {
   return htole32((uint32_t)XXH3_64bits_withSeed(data, size, offset) | TOP_BIT);
 }
 
-void wake_frame_seal(char *frame, size_t size, bool is_description, uint64_t offset) {
-  WAKE_STORE_AS(uint32_t, frame, htole32((uint32_t)size | (is_description ? TOP_BIT : 0)));
-  WAKE_STORE_AS(uint32_t, frame + 4, check_of(frame, 4, offset));
-  WAKE_STORE_AS(uint32_t, frame + FRAME_HEAD + size, check_of(frame + FRAME_HEAD, size, offset));
+/* Checks that are made together overlap, and do not wait for bytes that were only just stored.
+ * Flattened, the hash has its own code for the size's four bytes. */
+__attribute__((flatten)) void wake_frames_seal(char *frames, size_t size, uint64_t offset) {
+  for (size_t at = 0; at < size;) {
+    char *frame = frames + at;
+    char *content = frame + FRAME_HEAD;
+    size_t content_size = le32toh(WAKE_LOAD_AS(uint32_t, frame)) & ~TOP_BIT;
+    WAKE_STORE_AS(uint32_t, frame + 4, check_of(frame, 4, offset + at));
+    WAKE_STORE_AS(uint32_t, content + content_size, check_of(content, content_size, offset + at));
+    at += FRAME_HEAD + content_size + FRAME_TAIL;
+  }
 }
 
 /* Reads up to `size` bytes into the window. It gets fewer if a writer has cut a torn tail off. */

@@ -2,7 +2,7 @@
 #ifndef WAKE_CODEC_JOURNAL_FILE_H
 #define WAKE_CODEC_JOURNAL_FILE_H
 
-#include <wake/codec.h>
+#include <wake/codec/field.h>
 
 /* A name, and the format's version. */
 #define JOURNAL_HEADER "WAKEJRNL\1\0\0\0"
@@ -14,8 +14,15 @@ enum {
   LARGEST_RECORD = 1 << 30
 };
 
-/* Frames the `size` bytes at `frame` + FRAME_HEAD, for a place at `offset` in the file. */
-void wake_frame_seal(char *frame, size_t size, bool is_description, uint64_t offset);
+#define TOP_BIT UINT32_C(0x80000000)
+
+/* Says what the `size` bytes at `frame` + FRAME_HEAD are. */
+WAKE_INLINE void wake_frame_label(char *frame, size_t size, bool is_description) {
+  WAKE_STORE_AS(uint32_t, frame, htole32((uint32_t)size | (is_description ? TOP_BIT : 0)));
+}
+
+/* Adds their checks to `size` bytes of labelled frames, for a place at `offset` in the file. */
+void wake_frames_seal(char *frames, size_t size, uint64_t offset);
 
 /* Goes through a file's records. Its descriptor and path stay the caller's. */
 typedef struct {

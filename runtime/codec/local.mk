@@ -11,7 +11,8 @@ wakecodecinclude_HEADERS = \
   runtime/include/wake/codec/field.h \
   runtime/include/wake/codec/proto.h \
   runtime/include/wake/codec/proto_read.h \
-  runtime/include/wake/codec/proto_write.h
+  runtime/include/wake/codec/proto_write.h \
+  runtime/include/wake/codec/record_write.h
 
 libwake_la_SOURCES += \
   runtime/codec/buffer.c \

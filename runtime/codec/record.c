@@ -1,41 +1,23 @@
 /* The record form: the fields in order, with nothing between them. docs/journal.md defines it, and
  * journals keep it for good. */
 #include <wake/codec/fault.h>
-#include <wake/codec/field.h>
+#include <wake/codec/record_write.h>
 
 #include "record.h"
 
-static char *put_fields(wake_buffer *out, char *at, const wake_schema *schema, const char *event);
 static const char *take_fields(const char *at, const char *end, const wake_schema *schema,
                                char *event);
 
-/* A string brings its NUL, so that a reader need not copy it, and NULL differs from "". */
-WAKE_INLINE char *put_value(wake_buffer *out, char *at, const wake_field *field,
-                            const char *place) {
-  if (wake_is_number(field)) {
-    if (!(at = wake_make_room(out, at, sizeof(uint64_t)))) return NULL;
-    WAKE_STORE_AS(uint64_t, at, htole64(wake_load_bits(place, field->size)));
-    return at + field->size;
-  }
-  if (field->event) return put_fields(out, at, field->event, place);
-  wake_bytes text = wake_load_text(field, place);
-  text.size += field->kind == WAKE_KIND_STRING && text.data;
-  if (!(at = wake_make_room(out, at, WAKE_LONGEST_VARINT + text.size))) return NULL;
-  at = wake_put_varint(at, text.size);
-  wake_copy(at, text.data, text.size);
-  return at + text.size;
-}
-
-static char *put_fields(wake_buffer *out, char *at, const wake_schema *schema, const char *event) {
+char *wake_record_put_fields(wake_buffer *out, char *at, const wake_schema *schema,
+                             const char *event) {
   for (const wake_field *field = schema->fields, *end = field + schema->count; field < end; field++)
-    for (size_t i = 0, count = wake_element_count(field); i < count; i++)
-      if (!(at = put_value(out, at, field, event + field->offset + i * field->size))) return NULL;
+    if (!(at = wake_record_put_field(out, at, field, event))) return NULL;
   return at;
 }
 
 bool wake_record_write(wake_buffer *out, const wake_schema *schema, const void *event) {
   char *at = wake_begin_writing(out);
-  if (!at || !(at = put_fields(out, at, schema, event))) return false;
+  if (!at || !(at = wake_record_put_fields(out, at, schema, event))) return false;
   out->size = (size_t)(at - out->data);
   return true;
 }

@@ -46,7 +46,8 @@ static void append(int first, int end) {
   wake_journal *journal = wake_journal_open("journal", schemas[ORIGINAL]);
   CHECK(journal);
   for (int i = first; i < end; i++)
-    CHECK(wake_journal_add(journal, &(Original){i, "name", {{1}, {-2}}, {"\0\0\0\0", 4}}));
+    CHECK(wake_journal_add(journal, schemas[ORIGINAL],
+                           &(Original){i, "name", {{1}, {-2}}, {"\0\0\0\0", 4}}));
   CHECK(wake_journal_sync(journal));
   wake_journal_close(journal);
 }
@@ -124,7 +125,8 @@ static void change_types(void) {
 static void gain_and_reorder_fields(void) {
   put_file(whole, ends[1]);
   wake_journal *journal = wake_journal_open("journal", schemas[GROWN]);
-  CHECK(journal && wake_journal_add(journal, &(Grown){.id = 1, .added = 7, .at = {{0.5F, 3}}}));
+  CHECK(journal && wake_journal_add(journal, schemas[GROWN],
+                                    &(Grown){.id = 1, .added = 7, .at = {{0.5F, 3}}}));
   CHECK(wake_journal_sync(journal));
   wake_journal_close(journal);
   append(2, 3);

@@ -26,7 +26,8 @@ static void add_frame(wake_buffer *file, const char *data, size_t size, bool is_
   size_t offset = file->size;
   assert(wake_buffer_add(file, blank, FRAME_HEAD) && wake_buffer_add(file, data, size) &&
          wake_buffer_add(file, blank, FRAME_TAIL));
-  wake_frame_seal(file->data + offset, size, is_description, offset);
+  wake_frame_label(file->data + offset, size, is_description);
+  wake_frames_seal(file->data + offset, file->size - offset, offset);
 }
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size) {

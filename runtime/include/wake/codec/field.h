@@ -14,6 +14,15 @@
   })
 #define WAKE_STORE_AS(type, place, value) memcpy(place, &(type){(type)(value)}, sizeof(type))
 
+/* For a loop over the fields of a small constant table. Instrumented, the unrolled copies take many
+ * seconds to compile, and check nothing more. */
+#if WAKE_ADDRESS_SANITIZER || WAKE_THREAD_SANITIZER
+#define WAKE_UNROLLED _Pragma("GCC unroll 1")
+#else
+#define WAKE_UNROLLED _Pragma("GCC unroll 24")
+#endif
+#define WAKE_CAN_UNROLL(schema) (__builtin_constant_p((schema)->count) && (schema)->count <= 24)
+
 WAKE_INLINE size_t wake_element_count(const wake_field *field) {
   return field->length ? field->length : 1;
 }

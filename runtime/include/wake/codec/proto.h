@@ -22,12 +22,4 @@ WAKE_INLINE wake_wire_kind wake_wire_kind_of(const wake_field *field) {
   return field->size == sizeof(float) ? WAKE_WIRE_FIXED32 : WAKE_WIRE_FIXED64;
 }
 
-/* Instrumented, the unrolled copies take many seconds to compile, and check nothing more. */
-#if WAKE_ADDRESS_SANITIZER || WAKE_THREAD_SANITIZER
-#define WAKE_UNROLLED _Pragma("GCC unroll 1")
-#else
-#define WAKE_UNROLLED _Pragma("GCC unroll 24")
-#endif
-#define WAKE_CAN_UNROLL(schema) (__builtin_constant_p((schema)->count) && (schema)->count <= 24)
-
 #endif
