@@ -3,10 +3,12 @@
 # shellcheck source=tests/nats/lib/nats.sh
 . "${CASE%/*}/lib/nats.sh"
 
-test_losing_the_leader_loses_nothing() {
-  PATH=$PATH:$PWD
-  build store work
-  local ports routes='' servers=() index
+build store work
+
+# Sets $url, $ports and $servers.
+serve_three() {
+  local routes='' index
+  url='' servers=()
   read -ra ports < <(free_ports 6)
   for index in 0 1 2; do
     url+=${url:+,}nats://127.0.0.1:${ports[index]}
@@ -17,7 +19,11 @@ test_losing_the_leader_loses_nothing() {
       --cluster "nats://127.0.0.1:${ports[index + 3]}"
     servers+=("$server")
   done
-  local parts=(--url "$url" --subject items --partitions 1)
+}
+
+test_losing_the_leader_loses_nothing() {
+  serve_three
+  local index parts=(--url "$url" --subject items --partitions 1)
   spawn work "${parts[@]}" --partition 0 --consumer orderly --idle 0s >ordered
   spawn work --url "$url" --idle 0s --ack-wait 2s >shared
   port=${ports[0]}
@@ -35,9 +41,21 @@ test_losing_the_leader_loses_nothing() {
   finishes "$publisher"
   stream_says ITEMS '.state.messages == 6000'
   eventually has_lines 6000 ordered
-  expect_exactly 6000 ordered
+  expect_in_order_by_user 6000 ordered
   eventually consumer_says ITEMS.workers '.num_pending == 0 and .num_ack_pending == 0'
   expect_all 6000 shared
+}
+
+test_a_lost_message_is_not_overtaken_by_one_of_its_key() {
+  serve_three
+  port=${ports[0]}
+  local parts=(--subject items --partitions 1)
+  expect 0 store --url "$url" "${parts[@]}" --key user --count 0
+  go_through lossy
+  expect 0 store --url "$faulty_url" "${parts[@]}" --key user --count 300
+  expect_match lossy.log dropped
+  expect 0 work --url "$url" "${parts[@]}" --partition 0
+  expect_in_order_by_user 300 stdout
 }
 
 test_the_example_agrees_with_one_process() {
@@ -48,5 +66,4 @@ test_the_example_agrees_with_one_process() {
   has_lines 4 expected
 }
 
-url=
 run_tests

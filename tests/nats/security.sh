@@ -23,7 +23,58 @@ test_tls_checks_both_sides() {
   expect_match stderr 'cannot connect to .*mismatch'
   expect 1 store --url "tls://127.0.0.1:$port" --ca-file server.pem --connect-timeout 100ms
   expect 1 store --url "tls://127.0.0.1:$port" --ca-file missing.pem
-  expect_match stderr 'cannot read missing.pem'
+  expect_match stderr 'missing.pem: No such file'
+  openssl pkey -in client.key -aes128 -passout pass:secret -out locked.key
+  expect 1 store --url "tls://127.0.0.1:$port" --cert-file client.pem --key-file locked.key
+  expect_match stderr 'locked.key: .*without a passphrase'
+}
+
+serve_with_tls() {
+  certify server IP:127.0.0.1
+  serve_with --tls --tlscert server.pem --tlskey server.key
+  url=tls://127.0.0.1:$port
+}
+
+test_a_ca_file_replaces_the_systems_roots() {
+  serve_with_tls
+  certify other IP:127.0.0.1
+  export SSL_CERT_FILE=server.pem
+  expect 0 store --url "$url"
+  expect 1 store --url "$url" --ca-file other.pem
+  expect_match stderr 'cannot connect to .*self.signed'
+}
+
+test_one_bad_server_does_not_keep_a_graph_from_the_others() {
+  serve_with_tls
+  local plain
+  plain=$(free_ports 1)
+  start_server plain "$plain"
+  # Each process picks its first server by its id.
+  for _ in 1 2 3; do
+    expect 0 store --url "$url$(printf ",tls://127.0.0.1:$plain%.0s" 1 2)" --ca-file server.pem
+  done
+}
+
+test_nothing_uses_openssl_after_the_graph_has_closed() {
+  "$WAKEC" "$HERE/lib/host.wake" -o host.h
+  "$WAKEC" "$HERE/lib/host.wake" -o graph.c
+  compile tls_host graph.c "$HERE/lib/tls_host.c" -lssl -lcrypto
+  serve_with_tls
+  SSL_CERT_FILE=server.pem expect 0 ./tls_host "$url"
+}
+
+test_a_credentials_file() {
+  python3 "$HERE/lib/issuer.py"
+  serve_with -c operator.conf
+  expect 0 store --url "$url" --creds-file user.creds
+  { printf '\xef\xbb\xbf' && sed 's/$/\r\n\r/' user.creds; } >windows.creds
+  expect 0 store --url "$url" --creds-file windows.creds
+  expect 1 store --url "$url" --creds-file impostor.creds
+  expect_match stderr 'Authorization Violation'
+  expect 1 store --url "$url" --creds-file operator.conf
+  expect_match stderr 'operator.conf is no credentials file'
+  expect 1 store --url "$url" --creds-file missing.creds
+  expect_match stderr 'cannot read missing.creds: No such file'
 }
 
 test_a_tls_url_never_talks_in_the_clear() {

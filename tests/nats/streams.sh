@@ -122,6 +122,15 @@ test_what_cannot_be_decoded_is_set_aside() {
   expect_lines kept wake.rejected.ITEMS.workers.2 '{"id":-1}'
 }
 
+test_a_bad_message_does_not_hold_up_what_waits_for_later_ones() {
+  serve
+  printf '%s\n' '{"id":0}' bad worse '{"id":1}' | expect 0 lines --url "$url"
+  expect 1 work --url "$url" --ack-wait 500ms --hold-until 1 --idle 0s
+  expect_match stderr 'cannot decode message 2 of ITEMS, which is set aside'
+  stream_says ITEMS_rejected '.state.messages == 2'
+  consumer_says ITEMS.workers '.ack_floor.stream_seq >= 2'
+}
+
 test_an_event_over_the_limit_fails_and_those_before_it_are_stored() {
   serve
   { printf '%1048320s\n' fits && printf '%1048570s\n' 'fits only without its id'; } >big
@@ -142,12 +151,9 @@ test_a_refusal_fails_and_nothing_passes_after_it() {
 
 test_lost_answers_store_nothing_twice() {
   serve
-  local proxy
-  proxy=$(free_ports 1)
-  spawn python3 "$HERE/lib/faulty.py" deaf "$proxy" "$port" >proxy.log
-  eventually grep -q ready proxy.log
-  expect 0 store --url "nats://127.0.0.1:$proxy" --count 3000
-  expect_match proxy.log dropped
+  go_through deaf
+  expect 0 store --url "$faulty_url" --count 3000
+  expect_match deaf.log dropped
   expect 0 work --url "$url"
   expect_exactly 3000 stdout
 }
@@ -196,6 +202,27 @@ test_a_key_stays_in_one_partition_in_order() {
   expect_lines again
   expect 1 store --url "$url" --partitions 4 --key user
   expect_match stderr 'has 3 partitions of items, not 4'
+}
+
+test_a_position_in_a_deleted_stream_skips_nothing() {
+  serve
+  local store=(store --url "$url" --partitions 1 --key user)
+  local work=(work --url "$url" --subject items --partitions 1 --partition 0)
+  expect 0 "${store[@]}" --count 10
+  expect 0 "${work[@]}"
+  for count in 5 20; do
+    ask STREAM.DELETE.ITEMS >deleted
+    expect 0 "${store[@]}" --count $count
+    refused 'message 10 that ITEMS never had: .* delete ITEMS_leases too' "${work[@]}"
+  done
+  ask STREAM.DELETE.ITEMS_leases >deleted
+  expect 0 "${work[@]}"
+  expect_exactly 20 stdout
+  # Messages that have only expired are no such case.
+  ask STREAM.PURGE.ITEMS >purged
+  expect 0 "${store[@]}" --count 5
+  expect 0 "${work[@]}"
+  expect_exactly 5 stdout
 }
 
 test_a_standby_takes_over_a_partition_in_order() {

@@ -1,8 +1,7 @@
-/* A link's connection and its one subscription. Only the keeper calls these. */
+/* A link's connection, once it is made, and its one subscription. Only the keeper calls these. */
 #include "link.h"
 
-/* A server that has gone without a word is noticed after three pings. */
-enum { PING_MS = 10000, WRITE_MS = 10000, BUFFER_BYTES = 128 << 10 };
+enum { FLOOD = 32, LONGEST_RUN = 1024, GATHERING_MS = 2 };
 
 /* libnats starts its messages with the place in its own source. */
 const char *wake_nats_reason(natsStatus status) {
@@ -20,107 +19,10 @@ bool wake_nats_check(nats_link *link, natsStatus status, const char *action) {
 
 int wake_nats_status_of(natsMsg *message) {
   const char *code = NULL;
-  if (natsMsg_GetDataLength(message) || is_given(natsMsg_GetReply(message)) ||
+  if (natsMsg_GetDataLength(message) || wake_is_given(natsMsg_GetReply(message)) ||
       natsMsgHeader_Get(message, "Status", &code) != NATS_OK)
     return 0;
   return (int)strtol(code, NULL, 10);
-}
-
-static void on_closed(natsConnection *connection, void *context) {
-  (void)connection;
-  nats_link *link = context;
-  nats_lock(link);
-  link->lost = true;
-  wake_nats_poke(link);
-  nats_unlock(link);
-}
-
-/* The server drops what it does not permit, and only says so here. */
-static void on_error(natsConnection *connection, natsSubscription *subscription, natsStatus status,
-                     void *link) {
-  (void)subscription;
-  const char *text = NULL;
-  if (status != NATS_NOT_PERMITTED) return;
-  natsConnection_GetLastError(connection, &text);
-  wake_nats_fail(link, "the server refuses: %s", text);
-}
-
-static natsStatus set_basics(natsOptions *options, nats_link *link, const nats_server *server) {
-  natsStatus status = natsOptions_SetURL(options, server->address);
-  if (!status) status = natsOptions_SetName(options, "wake");
-  if (!status) status = natsOptions_SetAllowReconnect(options, false);
-  if (!status) status = natsOptions_SetNoRandomize(options, true);
-  if (!status) status = natsOptions_SetIgnoreDiscoveredServers(options, true);
-  if (!status) status = natsOptions_SetTimeout(options, ANSWER_MS);
-  if (!status) status = natsOptions_SetWriteDeadline(options, WRITE_MS);
-  if (!status) status = natsOptions_SetPingInterval(options, PING_MS);
-  if (!status) status = natsOptions_SetIOBufSize(options, BUFFER_BYTES);
-  if (!status) status = natsOptions_SetClosedCB(options, on_closed, link);
-  return status ? status : natsOptions_SetErrorHandler(options, on_error, link);
-}
-
-/* libnats takes no notice of a URL's scheme. */
-static natsStatus set_tls(natsOptions *options, const nats_link *link) {
-  const wake_nats_options *given = &link->options;
-  if (!link->servers.secure && !is_given(given->ca_file) && !is_given(given->cert_file))
-    return NATS_OK;
-  natsStatus status = natsOptions_SetSecure(options, true);
-  if (!status && is_given(given->ca_file))
-    status = natsOptions_LoadCATrustedCertificates(options, given->ca_file);
-  if (!status && is_given(given->cert_file))
-    status = natsOptions_LoadCertificatesChain(
-        options, given->cert_file, is_given(given->key_file) ? given->key_file : given->cert_file);
-  return status;
-}
-
-static natsStatus set_identity(natsOptions *options, const nats_link *link,
-                               const nats_server *server) {
-  if (is_given(link->options.creds_file))
-    return natsOptions_SetUserCredentialsFromFiles(options, link->options.creds_file, NULL);
-  if (server->password) return natsOptions_SetUserInfo(options, server->user, server->password);
-  return server->user ? natsOptions_SetToken(options, server->user) : NATS_OK;
-}
-
-/* Only a link that has worked before can hope that a refusal is a passing fault. */
-static bool report_unreached(nats_link *link, const nats_server *server, natsStatus status) {
-  const char *reason = wake_nats_reason(status);
-  if (status == NATS_SECURE_CONNECTION_WANTED) reason = "it does not offer TLS";
-  bool is_refusal = status == NATS_CONNECTION_AUTH_FAILED ||
-                    status == NATS_SECURE_CONNECTION_WANTED || status == NATS_SSL_ERROR;
-  if (is_refusal && (!link->was_ready || status == NATS_CONNECTION_AUTH_FAILED))
-    return wake_nats_fail(link, "cannot connect to %s: %s", server->address, reason);
-  return wake_nats_trouble(link, "cannot connect to %s: %s", server->address, reason);
-}
-
-static bool dial_server(nats_link *link, const nats_server *server) {
-  natsOptions *options = NULL;
-  natsStatus status = natsOptions_Create(&options);
-  if (!status) status = set_basics(options, link, server);
-  if (!status) status = set_tls(options, link);
-  if (!status) status = set_identity(options, link, server);
-  if (status) {
-    wake_nats_fail(link, "cannot set up a connection: %s", wake_nats_reason(status));
-  } else {
-    status = wake_nats_connect(&link->connection, options);
-    if (status) report_unreached(link, server, status);
-  }
-  natsOptions_Destroy(options);
-  return !status;
-}
-
-/* Tries the next server. */
-bool wake_nats_dial(nats_link *link) {
-  nats_servers *servers = &link->servers;
-  servers->current = (servers->current + 1) % servers->count;
-  if (!dial_server(link, &servers->items[servers->current])) return false;
-  size_t max_payload = (size_t)natsConnection_GetMaxPayload(link->connection);
-  nats_lock(link);
-  link->max_payload = max_payload;
-  nats_unlock(link);
-  natsStatus status =
-      natsConnection_JetStream(&link->jetstream, link->connection, &(jsOptions){.Wait = ANSWER_MS});
-  if (!wake_nats_check(link, status, "use JetStream")) wake_nats_hang_up(link);
-  return !status;
 }
 
 /* The library's threads are done with the link only once they have said so. */
@@ -142,17 +44,27 @@ void wake_nats_hang_up(nats_link *link) {
   link->lost = false;
   jsCtx_Destroy(link->jetstream);
   natsConnection_Destroy(link->connection);
+  wake_nats_retire_session(link);
   link->jetstream = NULL;
   link->connection = NULL;
 }
 
+/* Messages that are taken as they come cost a switch between threads for every few. So a flood,
+ * which shows in a long run, is left to gather in the library for a moment. */
 static void on_message(natsConnection *connection, natsSubscription *subscription, natsMsg *message,
                        void *context) {
-  (void)connection, (void)subscription;
+  (void)connection;
   nats_link *link = context;
+  uint64_t waiting = 0;
+  natsSubscription_QueuedMsgs(subscription, &waiting);
+  link->run++;
   nats_lock(link);
   link->role->receive(link, message);
+  if (!waiting || link->run % LONGEST_RUN == 0) link->role->pass_on(link);
   nats_unlock(link);
+  if (waiting) return;
+  if (link->role->gathers && link->run >= FLOOD) nats_Sleep(GATHERING_MS);
+  link->run = 0;
 }
 
 static void on_last_message(void *context) {
@@ -183,7 +95,7 @@ static natsStatus make_inbox(nats_link *link, char *subject) {
 static natsStatus subscribe(nats_link *link, const char *subject, const char *group) {
   natsSubscription **made = &link->subscription;
   natsStatus status =
-      is_given(group)
+      wake_is_given(group)
           ? natsConnection_QueueSubscribe(made, link->connection, subject, group, on_message, link)
           : natsConnection_Subscribe(made, link->connection, subject, on_message, link);
   if (status) return status;

@@ -8,10 +8,12 @@
 #define LEAST_ACK_WAIT (100 * WAKE_MS)
 #define MOST_ACK_WAIT (24 * WAKE_HOUR)
 
+enum { LARGEST_BATCH = 16384, FASTEST_GROWTH = 8 };
+
 static void fit_batch(wake_nats_consumer *consumer) {
   if (consumer->busy_count < consumer->batch && consumer->busy_time < BATCH_TIME) return;
   size_t fitting = consumer->busy_count * BATCH_TIME / (uint64_t)GREATER(consumer->busy_time, 1);
-  size_t most = LESSER(consumer->batch * 4, consumer->most_batch);
+  size_t most = LESSER(consumer->batch * FASTEST_GROWTH, consumer->most_batch);
   consumer->batch = GREATER(LESSER(fitting, most), consumer->least_batch);
   consumer->busy_count = 0;
   consumer->busy_time = 0;
@@ -48,12 +50,19 @@ static void on_closed(void *context) {
   wake_inbox_free(&consumer->inbox);
 }
 
+/* Skips a message that has been set aside, and says whether any may be emitted. */
 static bool begin_batch(wake_nats_consumer *consumer) {
+  nats_rejection *rejection = &consumer->rejection;
   nats_link *link = &consumer->inbox.link;
   int64_t now = wake_nats_now();
   nats_lock(link);
   if (consumer->taken == consumer->inbox.emitted) consumer->busy_since = now;
-  bool may_emit = now < consumer->may_emit_until && !*consumer->rejection;
+  if (rejection->is_copied) {
+    consumer->inbox.emitted++;
+    *rejection->problem = '\0';
+    rejection->is_copied = false;
+  }
+  bool may_emit = now < consumer->may_emit_until && !is_held_up(rejection);
   nats_unlock(link);
   return may_emit;
 }
@@ -62,7 +71,10 @@ void wake_consumer_answer(nats_link *link) {
   wake_nats_consumer *consumer = (wake_nats_consumer *)link;
   nats_inbox *inbox = &consumer->inbox;
   uint64_t next = 0;
-  if (!begin_batch(consumer)) return;
+  if (!begin_batch(consumer)) {
+    wake_marker_advance(consumer->marker, inbox->emitted);
+    return;
+  }
   bool is_readable = wake_inbox_emit(inbox, &next);
   if (!is_readable && errno == ENOMEM) {
     wake_fail(link->node, NULL, 0, "%s", wake_problem());
@@ -72,7 +84,8 @@ void wake_consumer_answer(nats_link *link) {
   wake_inbox_advance(inbox, next);
   if (consumer->taken == consumer->followed) consumer->followed = next;
   if (!is_readable) {
-    (void)snprintf(consumer->rejection, sizeof consumer->rejection, "%s", wake_problem());
+    (void)snprintf(consumer->rejection.problem, sizeof consumer->rejection.problem, "%s",
+                   wake_problem());
     wake_nats_poke(link);
   }
   bool is_over = consumer->is_quiet && next == inbox->received;
@@ -88,7 +101,7 @@ static bool check_partition(nats_link *link) {
            REFUSE(link, EINVAL, "a partition needs a number of partitions");
   if (options->partition < 0 || options->partition >= options->partitions)
     return REFUSE(link, EINVAL, "partition must be from 0 to %d", options->partitions - 1);
-  return is_given(options->subject) || REFUSE(link, EINVAL, "a partition needs a subject");
+  return wake_is_given(options->subject) || REFUSE(link, EINVAL, "a partition needs a subject");
 }
 
 static bool check_options(nats_link *link) {
@@ -97,7 +110,7 @@ static bool check_options(nats_link *link) {
     return REFUSE(link, EINVAL, "ack_wait must be from 100ms to 24h");
   return wake_nats_check_stream_options(link) &&
          wake_nats_check_name(link, "consumer", options->consumer) && check_partition(link) &&
-         (!is_given(options->subject) ||
+         (!wake_is_given(options->subject) ||
           wake_nats_check_subject(link, options->subject, !options->partitions));
 }
 
@@ -121,10 +134,9 @@ wake_nats_consumer *wake_nats_consumer_open(wake_node *node, wake_marker *marker
   nats_link *link = &consumer->inbox.link;
   set_up(consumer, marker);
   wake_marker_listen(marker, &(wake_marker_listener){on_taken, on_handled, on_closed, consumer});
-  if (!check_options(link) || !wake_inbox_init(&consumer->inbox) || !wake_nats_start(link))
-    return NULL;
-  wake_nats_watch(link);
-  return consumer;
+  bool is_open = check_options(link) && wake_inbox_init(&consumer->inbox) &&
+                 wake_nats_start(link) && wake_nats_watch(link);
+  return is_open ? consumer : NULL;
 }
 
 void wake_nats_consumer_end(wake_nats_consumer *consumer) {

@@ -10,17 +10,22 @@
 
 enum { FETCH_BYTES = 16 << 20, EXPIRED = 408, CONFLICT = 409 };
 
-/* The reply subject is $JS.ACK.[DOMAIN.ACCOUNT.]STREAM.CONSUMER.TRIES.IN_STREAM.DELIVERY... */
+/* The reply subject is $JS.ACK.[DOMAIN.ACCOUNT.]STREAM.CONSUMER and then the numbers. */
 nats_place wake_consumer_place_of(natsMsg *message) {
-  enum { SHORT_FORM = 9, BEFORE_PLACE = 5 };
+  enum { SHORT_FORM = 9, BEFORE_PLACE = 4 };
+  enum { TRIES, NUMBER, DELIVERY, TIME, BEHIND, NUMBERS };
   const char *at = natsMsg_GetReply(message);
   int tokens = 1;
   for (const char *dot = at; dot && (dot = strchr(dot, '.')); dot++) tokens++;
   if (tokens < SHORT_FORM) return (nats_place){0};
   for (int i = 0; i < BEFORE_PLACE + (tokens > SHORT_FORM ? 2 : 0); i++) at = strchr(at, '.') + 1;
+  uint64_t numbers[NUMBERS];
   char *end = NULL;
-  uint64_t in_stream = strtoull(at, &end, 10);
-  return (nats_place){in_stream, *end ? strtoull(end + 1, NULL, 10) : 0};
+  for (int i = 0; i < NUMBERS; i++, at = end + (*end == '.')) numbers[i] = strtoull(at, &end, 10);
+  return (nats_place){.in_stream = {numbers[NUMBER], (int64_t)numbers[TIME]},
+                      .tries = numbers[TRIES],
+                      .delivery = numbers[DELIVERY],
+                      .behind = numbers[BEHIND]};
 }
 
 static bool prepare(nats_link *link) {
@@ -59,7 +64,7 @@ static void take_status(wake_nats_consumer *consumer, natsMsg *message, int stat
 static void receive(nats_link *link, natsMsg *message) {
   wake_nats_consumer *consumer = (wake_nats_consumer *)link;
   int status = wake_nats_status_of(message);
-  bool is_admitted = !status && is_given(natsMsg_GetReply(message)) &&
+  bool is_admitted = !status && wake_is_given(natsMsg_GetReply(message)) &&
                      (!consumer->mode->admits || consumer->mode->admits(consumer, message));
   if (is_admitted) {
     consumer->asked -= consumer->asked > 0;
@@ -71,10 +76,19 @@ static void receive(nats_link *link, natsMsg *message) {
   wake_nats_poke(link);
 }
 
+static void pass_on(nats_link *link) {
+  wake_nats_consumer *consumer = (wake_nats_consumer *)link;
+  nats_inbox *inbox = &consumer->inbox;
+  if (inbox->emitted == inbox->received) return;
+  nats_place last = wake_consumer_place_of(inbox_at(inbox, inbox->received - 1));
+  consumer->has_backlog = last.behind || last.tries > 1;
+  wake_inbox_pass_on(link);
+}
+
 /* Under the lock. It waits for room for half a batch, so that requests stay few. */
 static size_t room_to_fetch(const wake_nats_consumer *consumer) {
   const nats_inbox *inbox = &consumer->inbox;
-  if (consumer->has_ended || consumer->is_quiet || *consumer->rejection) return 0;
+  if (consumer->has_ended || consumer->is_quiet || is_held_up(&consumer->rejection)) return 0;
   uint64_t expected = inbox->received + consumer->asked;
   uint64_t wanted = consumer->followed + consumer->batch;
   uint64_t allowed = inbox->released + inbox->link.options.max_pending;
@@ -147,26 +161,6 @@ static int64_t check_quiet(wake_nats_consumer *consumer) {
   return consumer->quiet_check_at = wake_nats_now() + QUIET_CHECK_PERIOD;
 }
 
-/* Keeps a copy of the next message, which cannot be decoded, and counts it as done. Then it fails,
- * and the next start goes on from there. */
-static void set_aside(wake_nats_consumer *consumer) {
-  nats_link *link = &consumer->inbox.link;
-  const wake_nats_options *options = &link->options;
-  natsMsg *message = inbox_at(&consumer->inbox, consumer->inbox.released);
-  uint64_t place = wake_consumer_place_of(message).in_stream;
-  char stream[SUBJECT_ROOM];
-  char subject[SUBJECT_ROOM];
-  (void)snprintf(subject, sizeof subject, "wake.rejected.%s.%s.%" PRIu64, options->stream,
-                 options->consumer, place);
-  bool is_kept = wake_jetstream_ensure_beside(link, "rejected", 1, stream) &&
-                 js_Publish(NULL, link->jetstream, subject, natsMsg_GetData(message),
-                            natsMsg_GetDataLength(message), NULL, NULL) == NATS_OK &&
-                 consumer->mode->acknowledge(consumer, consumer->inbox.released + 1, true);
-  wake_nats_fail(link, "cannot decode message %" PRIu64 " of %s, which %s %.160s: %s", place,
-                 options->stream, is_kept ? "is set aside in" : "could not be set aside in", stream,
-                 consumer->rejection);
-}
-
 static bool acknowledge(wake_nats_consumer *consumer, bool is_last) {
   nats_link *link = &consumer->inbox.link;
   nats_lock(link);
@@ -184,16 +178,13 @@ static int64_t work(nats_link *link) {
   if (wake_nats_now() >= consumer->tend_at) consumer->tend_at = consumer->mode->tend(consumer);
   if (!link->prepared || !*consumer->reader) return consumer->tend_at;
 
-  nats_lock(link);
-  bool is_rejection_due =
-      *consumer->rejection && consumer->inbox.released == consumer->inbox.emitted;
-  int64_t due = room_to_fetch(consumer) ? 0
-                : consumer->asked       ? consumer->fetch_deadline
-                                        : WAKE_FOREVER;
-  nats_unlock(link);
-  if (is_rejection_due) set_aside(consumer);
+  int64_t rejection_due = wake_consumer_reject(consumer);
   int64_t quiet_due = check_quiet(consumer);
-  due = LESSER(due, quiet_due);
+  int64_t due = LESSER(rejection_due, quiet_due);
+  nats_lock(link);
+  if (consumer->asked) due = LESSER(due, consumer->fetch_deadline);
+  if (room_to_fetch(consumer)) due = 0;
+  nats_unlock(link);
   return LESSER(due, consumer->tend_at);
 }
 
@@ -202,7 +193,8 @@ static void finish_fetching(wake_nats_consumer *consumer) {
   nats_link *link = &consumer->inbox.link;
   if (!link->subscription) return;
   nats_lock(link);
-  while (consumer->asked && wake_nats_now() < consumer->inbox.heard_at + FETCH_LULL)
+  while (consumer->asked && consumer->has_backlog &&
+         wake_nats_now() < consumer->inbox.heard_at + FETCH_LULL)
     wake_nats_wait(link, &link->poke, consumer->inbox.heard_at + FETCH_LULL);
   nats_unlock(link);
   if (natsSubscription_DrainTimeout(link->subscription, ANSWER_MS) == NATS_OK)
@@ -212,6 +204,8 @@ static void finish_fetching(wake_nats_consumer *consumer) {
 
 static bool leave(nats_link *link) {
   wake_nats_consumer *consumer = (wake_nats_consumer *)link;
+  /* The graph may have ended before the verdict was due. */
+  if (*consumer->rejection.verdict) wake_nats_fail(link, "%s", consumer->rejection.verdict);
   finish_fetching(consumer);
   if (!acknowledge(consumer, true)) return false;
   if (link->connection) consumer->mode->hand_back(consumer);
@@ -221,5 +215,7 @@ static bool leave(nats_link *link) {
 const nats_role wake_consumer_role = {.prepare = prepare,
                                       .work = work,
                                       .receive = receive,
+                                      .pass_on = pass_on,
+                                      .gathers = true,
                                       .answer = wake_consumer_answer,
                                       .leave = leave};

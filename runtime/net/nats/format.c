@@ -28,7 +28,8 @@ bool wake_nats_decode(const wake_nats_options *options, natsMsg *message, void *
 
 const wake_field *wake_nats_find_key(nats_link *link) {
   const wake_schema *schema = link->options.schema;
-  const char *name = schema->is_bare && !is_given(link->options.key) ? "value" : link->options.key;
+  const char *name =
+      schema->is_bare && !wake_is_given(link->options.key) ? "value" : link->options.key;
   const wake_field *key = NULL;
   for (size_t i = 0; name && i < schema->count; i++)
     if (!strcmp(schema->fields[i].name, name)) key = &schema->fields[i];

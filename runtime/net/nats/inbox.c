@@ -24,9 +24,12 @@ bool wake_inbox_add(nats_inbox *inbox, natsMsg *message) {
   }
   inbox->ring[inbox->received++ % inbox->link.options.max_pending] = message;
   inbox->bytes += (size_t)natsMsg_GetDataLength(message);
-  inbox->heard_at = wake_nats_now();
-  wake_nats_ring(&inbox->link);
   return true;
+}
+
+void wake_inbox_pass_on(nats_link *link) {
+  ((nats_inbox *)link)->heard_at = wake_nats_now();
+  wake_nats_ring(link);
 }
 
 bool wake_inbox_emit(nats_inbox *inbox, uint64_t *next) {

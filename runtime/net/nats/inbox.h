@@ -28,6 +28,8 @@ static inline natsMsg *inbox_at(const nats_inbox *inbox, uint64_t number) {
 bool wake_inbox_init(nats_inbox *inbox);
 /* Under the lock. False, and the message is destroyed, if there is no room. */
 bool wake_inbox_add(nats_inbox *inbox, natsMsg *message);
+/* Under the lock: tells the node that messages have come. */
+void wake_inbox_pass_on(nats_link *link);
 /* Emits one batch, and gives the number of the next. False if that one cannot be decoded. */
 bool wake_inbox_emit(nats_inbox *inbox, uint64_t *next);
 /* Under the lock: counts those below `next` as emitted, and asks for a turn for the rest. */

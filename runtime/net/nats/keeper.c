@@ -16,14 +16,26 @@ static void record(nats_link *link, bool is_fatal, const char *pattern, va_list 
   nats_unlock(link);
 }
 
+static bool start_over(nats_link *link) {
+  link->prepared = false;
+  link->retry_at = wake_nats_now() + RETRY_PAUSE;
+  return false;
+}
+
 bool wake_nats_trouble(nats_link *link, const char *pattern, ...) {
   va_list arguments;
   va_start(arguments, pattern);
   record(link, false, pattern, arguments);
   va_end(arguments);
-  link->prepared = false;
-  link->retry_at = wake_nats_now() + RETRY_PAUSE;
-  return false;
+  return start_over(link);
+}
+
+bool wake_nats_balk(nats_link *link, const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  record(link, !link->was_ready, pattern, arguments);
+  va_end(arguments);
+  return start_over(link);
 }
 
 bool wake_nats_fail(nats_link *link, const char *pattern, ...) {

@@ -6,18 +6,35 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "../transport.h"
 #include "link.h"
 
-static natsStatus library_status;
-static _Thread_local bool is_connecting;
+/* By this long after a connection is destroyed, the library's threads have let go of it. */
+#define RETIREMENT (5 * WAKE_S)
 
-static void limit_handshake(const SSL *tls, int where, int result) {
+typedef struct {
+  SSL_CTX *trusted;
+  SSL *tls;
+} nats_attempt;
+
+typedef struct nats_retired {
+  struct nats_retired *next;
+  SSL *tls;
+  int64_t since;
+} nats_retired;
+
+static natsStatus library_status;
+static _Thread_local nats_attempt *attempt; /* while this thread connects */
+
+/* libnats has no time limit here, and can only add roots to the system's. */
+static void begin_handshake(const SSL *tls, int where, int result) {
   (void)result;
-  if (!(where & SSL_CB_HANDSHAKE_START)) return;
+  if (!(where & SSL_CB_HANDSHAKE_START) || !attempt) return;
   struct timeval limit = {.tv_sec = ANSWER_MS / 1000};
   setsockopt(SSL_get_fd(tls), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
   setsockopt(SSL_get_fd(tls), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+  if (attempt->trusted)
+    SSL_CTX_set1_cert_store(SSL_get_SSL_CTX(tls), SSL_CTX_get_cert_store(attempt->trusted));
+  if (!attempt->tls && SSL_up_ref((SSL *)tls)) attempt->tls = (SSL *)tls;
 }
 
 /* libnats shakes hands on a blocking socket that it shows to nobody. OpenSSL tells of each new
@@ -25,7 +42,7 @@ static void limit_handshake(const SSL *tls, int where, int result) {
 static void notice_session(void *tls, void *data, CRYPTO_EX_DATA *all, int index, long number,
                            void *pointer) {
   (void)data, (void)all, (void)index, (void)number, (void)pointer;
-  if (is_connecting) SSL_set_info_callback(tls, limit_handshake);
+  if (attempt) SSL_set_info_callback(tls, begin_handshake);
 }
 
 /* Opening the library ignores SIGPIPE and seeds rand(), so both are put back. It would seed rand()
@@ -76,10 +93,39 @@ static void close_on_exec(natsConnection *connection) {
       return;
 }
 
-natsStatus wake_nats_connect(natsConnection **connection, natsOptions *options) {
-  is_connecting = true;
-  natsStatus status = natsConnection_Connect(connection, options);
-  is_connecting = false;
-  if (status == NATS_OK) close_on_exec(*connection);
-  return status;
+natsStatus wake_nats_connect(nats_link *link, natsOptions *options, SSL_CTX *trusted) {
+  nats_attempt own = {.trusted = trusted};
+  attempt = &own;
+  natsStatus status = natsConnection_Connect(&link->connection, options);
+  attempt = NULL;
+  if (status) {
+    SSL_free(own.tls);
+    return status;
+  }
+  link->tls = own.tls;
+  close_on_exec(link->connection);
+  return NATS_OK;
+}
+
+/* libnats would free a session on a thread of its own, some time after the graph has closed, when
+ * OpenSSL may be cleaning up at exit. So the last reference is ours, and a later keeper drops it.
+ */
+void wake_nats_retire_session(nats_link *link) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static nats_retired *oldest;
+  if (!link->tls) return;
+  int64_t now = wake_nats_now();
+  pthread_mutex_lock(&lock);
+  for (nats_retired *due; (due = oldest) && now - due->since > RETIREMENT; free(due)) {
+    oldest = due->next;
+    SSL_free(due->tls);
+  }
+  nats_retired **end = &oldest;
+  while (*end) end = &(*end)->next;
+  if ((*end = malloc(sizeof **end)))
+    **end = (nats_retired){.tls = link->tls, .since = now};
+  else
+    SSL_free(link->tls);
+  pthread_mutex_unlock(&lock);
+  link->tls = NULL;
 }

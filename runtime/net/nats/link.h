@@ -15,6 +15,7 @@
 #include <wake/std/nats.h>
 
 #include "../../system.h"
+#include "../transport.h"
 
 enum {
   LONGEST_NAME = 128,    /* of a stream or a consumer */
@@ -29,14 +30,18 @@ enum {
 
 typedef struct nats_link nats_link;
 
-/* What a kind of handler does with its link. All but `receive` and `answer` run on the keeper. */
+/* What a kind of handler does with its link. Unless they say otherwise, these run on the keeper. */
 typedef struct {
   /* Runs after connecting, and again whenever `prepared` is cleared. False after trouble. */
   bool (*prepare)(nats_link *link);
   /* Does what is due, and returns when it next has something to do unprompted. */
   int64_t (*work)(nats_link *link);
-  /* Takes over a message, under the lock. May be NULL. */
+  /* For a role that listens, on the subscription's thread and under the lock: the first takes over
+   * a message, and the second follows each run of them. */
   void (*receive)(nats_link *link, natsMsg *message);
+  void (*pass_on)(nats_link *link);
+  /* Whether messages may wait a moment to come in longer runs. */
+  bool gathers;
   /* Runs on the node's thread, after the bell has rung. */
   void (*answer)(nats_link *link);
   /* When being out of touch becomes a failure. NULL for never. */
@@ -54,6 +59,7 @@ typedef struct {
   char *text; /* that the rest point into */
   nats_server *items;
   int count, current;
+  int64_t refusals;
   bool secure;
 } nats_servers;
 
@@ -71,9 +77,13 @@ struct nats_link {
   natsConnection *connection;
   jsCtx *jetstream;
   natsSubscription *subscription;
+  SSL *tls; /* the connection's session, if it has one */
   char inbox[64];
+  int replicas; /* that its stream has */
   bool prepared;
   int64_t retry_at, first_deadline;
+
+  size_t run; /* its subscription's own: messages since it last found none waiting */
 
   pthread_mutex_t lock;
   pthread_cond_t poke, news; /* for the keeper; for a node that blocks */
@@ -87,7 +97,6 @@ struct nats_link {
 
 static inline void nats_lock(nats_link *link) { pthread_mutex_lock(&link->lock); }
 static inline void nats_unlock(nats_link *link) { pthread_mutex_unlock(&link->lock); }
-static inline bool is_given(const char *text) { return text && *text; }
 
 static inline int64_t later_by(int64_t time, int64_t delay) {
   return delay > WAKE_FOREVER - time ? WAKE_FOREVER : time + delay;
@@ -99,7 +108,8 @@ void *wake_nats_create(wake_node *node, const wake_nats_options *options, const 
                        size_t size);
 /* Starts the keeper, and waits until it is ready or the graph stops. */
 bool wake_nats_start(nats_link *link);
-void wake_nats_watch(nats_link *link);
+/* False if that has failed the node. */
+bool wake_nats_watch(nats_link *link);
 /* Fails the node, and returns true, if the link has failed. */
 bool wake_nats_report(nats_link *link);
 /* Ends the keeper, which may spend `patience` on what it owes. */
@@ -115,14 +125,18 @@ void wake_nats_poke(nats_link *link);
 void wake_nats_ring(nats_link *link);
 void wake_nats_wait(nats_link *link, pthread_cond_t *condition, int64_t deadline);
 
-/* keeper.c. The two reports take the lock, and return false. */
+/* keeper.c. The reports take the lock, and return false. */
 void *wake_nats_keep(void *context);
 /* Something that may pass: the link is prepared again, after a pause. */
 bool wake_nats_trouble(nats_link *link, const char *pattern, ...) WAKE_PRINTF(2);
+/* A failure at the start, and trouble once the link has worked. */
+bool wake_nats_balk(nats_link *link, const char *pattern, ...) WAKE_PRINTF(2);
 bool wake_nats_fail(nats_link *link, const char *pattern, ...) WAKE_PRINTF(2);
 
-/* connection.c */
+/* dial.c: tries the next server. */
 bool wake_nats_dial(nats_link *link);
+
+/* connection.c */
 void wake_nats_hang_up(nats_link *link);
 /* Replaces the subscription. Without a subject, it is to a new link->inbox and what lies below. */
 bool wake_nats_listen(nats_link *link, const char *subject, const char *group);
@@ -135,7 +149,22 @@ int wake_nats_status_of(natsMsg *message);
 
 /* library.c */
 natsStatus wake_nats_start_library(void);
-natsStatus wake_nats_connect(natsConnection **connection, natsOptions *options);
+/* Sets link->connection. With `trusted`, only the roots of that context count. */
+natsStatus wake_nats_connect(nats_link *link, natsOptions *options, SSL_CTX *trusted);
+/* Once the connection is destroyed. */
+void wake_nats_retire_session(nats_link *link);
+
+/* credentials.c */
+typedef struct {
+  wake_buffer text;
+  const char *token, *seed; /* in the text */
+} nats_credentials;
+
+/* Balks if it returns false. */
+bool wake_nats_read_credentials(nats_link *link, nats_credentials *credentials);
+/* They must last until the connection is made. */
+natsStatus wake_nats_use_credentials(natsOptions *options, nats_credentials *credentials);
+void wake_nats_forget_credentials(nats_credentials *credentials);
 
 /* names.c. Each fails the node if it returns false. */
 bool wake_nats_read_servers(nats_link *link);
@@ -161,8 +190,8 @@ bool wake_jetstream_check(nats_link *link, natsStatus status, jsErrCode code, co
                           const char *name);
 /* Finds or makes the options' stream. The caller destroys the result, which may be NULL. */
 jsStreamInfo *wake_jetstream_ensure(nats_link *link);
-/* The same for a stream of Wake's own beside it, which has the subjects wake.KIND.STREAM.> */
-bool wake_jetstream_ensure_beside(nats_link *link, const char *kind, int64_t keep_per_subject,
-                                  char *name);
+/* Then the same for a stream of Wake's own beside it, with as many replicas. That keeps the last
+ * message on each of the subjects wake.KIND.STREAM.> */
+bool wake_jetstream_ensure_beside(nats_link *link, const char *kind, char *name);
 
 #endif

@@ -9,6 +9,8 @@ libwake_net_la_SOURCES += \
   runtime/net/nats/connection.c \
   runtime/net/nats/consume.c \
   runtime/net/nats/consumer.h \
+  runtime/net/nats/credentials.c \
+  runtime/net/nats/dial.c \
   runtime/net/nats/fetch.c \
   runtime/net/nats/format.c \
   runtime/net/nats/inbox.c \
@@ -23,6 +25,7 @@ libwake_net_la_SOURCES += \
   runtime/net/nats/publish_core.c \
   runtime/net/nats/publish_stream.c \
   runtime/net/nats/publisher.h \
+  runtime/net/nats/reject.c \
   runtime/net/nats/share.c \
   runtime/net/nats/stream.c \
   runtime/net/nats/subscribe.c

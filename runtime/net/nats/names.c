@@ -53,11 +53,6 @@ static bool read_server(nats_servers *servers, char *url) {
   return is_address(server->address);
 }
 
-static bool check_readable(nats_link *link, const char *path) {
-  return !is_given(path) || access(path, R_OK) == 0 ||
-         REFUSE(link, errno, "cannot read %s: %s", path, strerror(errno));
-}
-
 /* A message does not quote the URL, which may hold a password. */
 bool wake_nats_read_servers(nats_link *link) {
   const wake_nats_options *options = &link->options;
@@ -71,14 +66,12 @@ bool wake_nats_read_servers(nats_link *link) {
                     "the url must be nats://HOST:PORT or tls://HOST:PORT, or several of one kind "
                     "with commas between");
   servers->current = getpid() % servers->count; /* spreads processes over the servers */
-  if (is_given(options->key_file) && !is_given(options->cert_file))
-    return REFUSE(link, EINVAL, "key_file needs a cert_file");
-  return check_readable(link, options->creds_file) && check_readable(link, options->ca_file) &&
-         check_readable(link, options->cert_file) && check_readable(link, options->key_file);
+  return true;
 }
 
 bool wake_nats_check_name(nats_link *link, const char *role, const char *name) {
-  if (is_given(name) && strlen(name) <= LONGEST_NAME && is_visible(name, ".*>/\\\"")) return true;
+  if (wake_is_given(name) && strlen(name) <= LONGEST_NAME && is_visible(name, ".*>/\\\""))
+    return true;
   return REFUSE(
       link, EINVAL,
       "'%.200s' cannot name a %s: use 1 to %d characters, without spaces or . * > / \\ \"",
@@ -97,7 +90,7 @@ static bool has_good_tokens(const char *token, bool wildcards) {
 }
 
 bool wake_nats_check_subject(nats_link *link, const char *subject, bool wildcards) {
-  if (is_given(subject) && strlen(subject) <= LONGEST_SUBJECT && is_visible(subject, "\\\"") &&
+  if (wake_is_given(subject) && strlen(subject) <= LONGEST_SUBJECT && is_visible(subject, "\\\"") &&
       has_good_tokens(subject, wildcards))
     return true;
   return REFUSE(link, EINVAL,

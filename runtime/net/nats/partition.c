@@ -3,13 +3,13 @@
  * A durable consumer would give a dead worker's messages back behind newer ones. So the server only
  * keeps a lease, as the one message on a subject of its own:
  *
- *   POSITION DURATION OWNER
+ *   POSITION TIME DURATION OWNER
  *
- * All of the partition up to POSITION in the stream is done. The owner, "-" if there is none, reads
- * on from there through a consumer that only it knows, and makes a new one whenever it misses a
- * message. Each write names the revision that it replaces, so only one worker's can succeed. A
- * standby takes over a lease that it has seen unchanged for DURATION, by which time the owner has
- * stopped emitting. */
+ * All of the partition up to POSITION in the stream, a message stored at TIME, is done. The owner,
+ * "-" if there is none, reads on from there through a consumer that only it knows, and makes a new
+ * one whenever it misses a message. Each write names the revision that it replaces, so only one
+ * worker's can succeed. A standby takes over a lease that it has seen unchanged for DURATION, by
+ * which time the owner has stopped emitting. */
 #include "consumer.h"
 
 #define LONGEST_STANDBY_PAUSE (500 * WAKE_MS)
@@ -19,7 +19,8 @@
 enum { CLAIM_SETTLING_MS = 100 };
 
 typedef struct {
-  uint64_t revision, position;
+  uint64_t revision;
+  nats_position position;
   int64_t duration;
   bool is_free, is_mine;
 } nats_lease;
@@ -37,8 +38,9 @@ static bool read_lease(wake_nats_consumer *consumer, nats_lease *lease) {
            wake_jetstream_check(link, status, code, "read a lease from", partition->stream);
   char *rest = NULL;
   lease->revision = natsMsg_GetSequence(message);
-  lease->position =
+  lease->position.number =
       strtoull(natsMsg_GetDataLength(message) ? natsMsg_GetData(message) : "", &rest, 10);
+  lease->position.stored_at = strtoll(rest, &rest, 10);
   lease->duration = strtoll(rest, &rest, 10);
   bool is_lease = *rest == ' ' && lease->duration > 0;
   lease->is_free = is_lease && !strcmp(rest + 1, "-");
@@ -47,12 +49,12 @@ static bool read_lease(wake_nats_consumer *consumer, nats_lease *lease) {
   return is_lease || wake_nats_fail(link, "the message on %s is no lease", partition->subject);
 }
 
-static natsStatus write_lease(wake_nats_consumer *consumer, uint64_t position, const char *owner,
-                              jsErrCode *code) {
+static natsStatus write_lease(wake_nats_consumer *consumer, nats_position position,
+                              const char *owner, jsErrCode *code) {
   nats_partition *partition = &consumer->partition;
   char text[128];
-  int size = snprintf(text, sizeof text, "%" PRIu64 " %" PRId64 " %s", position, consumer->ack_wait,
-                      owner);
+  int size = snprintf(text, sizeof text, "%" PRIu64 " %" PRId64 " %" PRId64 " %s", position.number,
+                      position.stored_at, consumer->ack_wait, owner);
   jsPubOptions options = {.ExpectLastSubjectSeq = partition->revision,
                           .ExpectNoMessage = !partition->revision};
   jsPubAck *stored = NULL;
@@ -84,7 +86,7 @@ static bool recover_lease(wake_nats_consumer *consumer) {
   return true;
 }
 
-static bool renew(wake_nats_consumer *consumer, uint64_t position) {
+static bool renew(wake_nats_consumer *consumer, nats_position position) {
   nats_partition *partition = &consumer->partition;
   int64_t began = wake_nats_now();
   jsErrCode code = 0;
@@ -122,7 +124,7 @@ static void claim_if_due(wake_nats_consumer *consumer) {
   partition->is_owned = true;
   partition->position = lease.position;
   nats_lock(link);
-  partition->last = lease.position;
+  partition->last = lease.position.number;
   consumer->inbox.heard_at = wake_nats_now();
   nats_unlock(link);
   link->prepared = false; /* to bind a reader */
@@ -173,6 +175,29 @@ static bool make_reader(wake_nats_consumer *consumer) {
   return wake_jetstream_check(link, status, code, "read a partition of", options->stream);
 }
 
+/* A lease outlives its stream. In one that was made anew, it would skip the first messages. */
+static bool check_position(wake_nats_consumer *consumer, const jsStreamInfo *stream) {
+  nats_link *link = &consumer->inbox.link;
+  const wake_nats_options *options = &link->options;
+  nats_position position = consumer->partition.position;
+  if (!position.number) return true;
+  natsMsg *message = NULL;
+  jsErrCode code = 0;
+  natsStatus status =
+      js_GetMsg(&message, link->jetstream, options->stream, position.number, NULL, &code);
+  if (code != JSNoMessageFoundErr &&
+      !wake_jetstream_check(link, status, code, "read a message of", options->stream))
+    return false;
+  bool fits = message ? natsMsg_GetTime(message) == position.stored_at
+                      : position.number <= stream->State.LastSeq;
+  natsMsg_Destroy(message);
+  return fits || wake_nats_fail(link,
+                                "%s has got to a message %" PRIu64 " that %s never had: if that "
+                                "stream was made anew, delete %.160s too",
+                                options->consumer, position.number, options->stream,
+                                consumer->partition.stream);
+}
+
 static bool bind_partition(wake_nats_consumer *consumer, const jsStreamInfo *stream) {
   nats_link *link = &consumer->inbox.link;
   const wake_nats_options *options = &link->options;
@@ -180,21 +205,14 @@ static bool bind_partition(wake_nats_consumer *consumer, const jsStreamInfo *str
   if (stream->Config->Retention != js_LimitsPolicy)
     return wake_nats_fail(link, "partitions need a stream with limits retention, which %s is not",
                           options->stream);
-  if (!wake_jetstream_ensure_beside(link, "leases", 1, partition->stream)) return false;
+  if (!wake_jetstream_ensure_beside(link, "leases", partition->stream)) return false;
   if (!*partition->owner) {
     (void)snprintf(partition->owner, sizeof partition->owner, "%.24s",
                    strchr(link->inbox, '.') + 1);
     (void)snprintf(partition->subject, sizeof partition->subject, "wake.leases.%s.%s.%d",
                    options->stream, options->consumer, options->partition);
   }
-  if (!partition->is_owned) return true;
-  if (partition->position > stream->State.LastSeq)
-    return wake_nats_fail(link,
-                          "%s has got to message %" PRIu64 ", but %s ends at %" PRIu64
-                          ": if that stream was made anew, delete %.160s too",
-                          options->consumer, partition->position, options->stream,
-                          stream->State.LastSeq, partition->stream);
-  return make_reader(consumer);
+  return !partition->is_owned || (check_position(consumer, stream) && make_reader(consumer));
 }
 
 static bool admits(wake_nats_consumer *consumer, natsMsg *message) {
@@ -207,7 +225,7 @@ static bool admits(wake_nats_consumer *consumer, natsMsg *message) {
     return false;
   }
   partition->delivery++;
-  partition->last = place.in_stream;
+  partition->last = place.in_stream.number;
   return true;
 }
 

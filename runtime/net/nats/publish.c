@@ -36,7 +36,8 @@ static bool check_options(wake_nats_publisher *publisher) {
   if (!options->stream) return true;
   if (!wake_nats_check_stream_options(link)) return false;
   if (!options->partitions)
-    return !is_given(options->key) || REFUSE(link, EINVAL, "a key needs a number of partitions");
+    return !wake_is_given(options->key) ||
+           REFUSE(link, EINVAL, "a key needs a number of partitions");
   publisher->key = wake_nats_find_key(link);
   return publisher->key;
 }
@@ -134,9 +135,11 @@ static bool add_record(wake_nats_publisher *publisher, wake_buffer *records, con
                   "event %" PRIu64 " takes %zu bytes, but the server's max_payload leaves %zu",
                   publisher->accepted + 1, size, publisher->largest);
   record.size = (uint32_t)size;
-  if (publisher->key)
-    record.partition =
-        (uint32_t)(wake_nats_hash_key(publisher->key, event) % (uint64_t)link->options.partitions);
+  if (publisher->key) {
+    uint64_t hash = wake_nats_hash_key(publisher->key, event);
+    record.partition = (uint16_t)(hash % (uint64_t)link->options.partitions);
+    record.key_group = (uint16_t)((hash >> 32) % KEY_GROUPS);
+  }
   memcpy(records->data + start, &record, sizeof record);
   return true;
 }
@@ -158,27 +161,19 @@ void wake_nats_publisher_close(wake_nats_publisher *publisher) {
   destroy(publisher);
 }
 
-static wake_bytes take_next(wake_nats_publisher *publisher, int *partition) {
-  nats_record record;
-  const char *at = publisher->sending->records.data + publisher->offset;
-  memcpy(&record, at, sizeof record);
-  publisher->offset += sizeof record + record.size;
-  *partition = (int)record.partition;
-  return (wake_bytes){at + sizeof record, record.size};
-}
-
-wake_bytes wake_publisher_take(wake_nats_publisher *publisher, uint64_t number, int *partition) {
+const char *wake_publisher_take(wake_nats_publisher *publisher, nats_record *record) {
   nats_parcel *parcel = publisher->sending;
-  if (!parcel || number == parcel->end) {
+  if (!parcel || publisher->taken == parcel->end) {
     nats_lock(&publisher->link);
-    for (parcel = parcel ? parcel : publisher->first; parcel->end <= number;) parcel = parcel->next;
+    publisher->sending = parcel ? parcel->next : publisher->first;
     nats_unlock(&publisher->link);
-    publisher->sending = parcel;
     publisher->offset = 0;
-    for (uint64_t skipped = parcel->first; skipped < number; skipped++)
-      take_next(publisher, partition);
   }
-  return take_next(publisher, partition);
+  const char *at = publisher->sending->records.data + publisher->offset;
+  memcpy(record, at, sizeof *record);
+  publisher->offset += sizeof *record + record->size;
+  publisher->taken++;
+  return at + sizeof *record;
 }
 
 void wake_publisher_confirm(wake_nats_publisher *publisher, uint64_t end) {
@@ -195,16 +190,16 @@ void wake_publisher_confirm(wake_nats_publisher *publisher, uint64_t end) {
   publisher->waiting_since = 0;
 }
 
-/* A message is given up `timeout` after it was first sent, while its id still guards it. */
+/* The oldest message is given up `timeout` after it was first sent, or after its turn came. */
 int64_t wake_publisher_deadline(nats_link *link) {
   wake_nats_publisher *publisher = (wake_nats_publisher *)link;
   nats_lock(link);
   bool is_idle = publisher->confirmed == publisher->handed;
   nats_unlock(link);
   if (is_idle) return WAKE_FOREVER;
-  if (publisher->confirmed < publisher->ever_sent)
-    publisher->waiting_since = publisher->first_sent_at[publisher->confirmed % WINDOW];
-  else if (!publisher->waiting_since)
-    publisher->waiting_since = wake_nats_now();
+  if (publisher->confirmed < publisher->admitted &&
+      slot_of(publisher, publisher->confirmed)->first_sent_at)
+    publisher->waiting_since = slot_of(publisher, publisher->confirmed)->first_sent_at;
+  if (!publisher->waiting_since) publisher->waiting_since = wake_nats_now();
   return later_by(publisher->waiting_since, link->options.timeout);
 }

@@ -26,10 +26,10 @@ static int64_t work(nats_link *link) {
   if (next == end) return WAKE_FOREVER;
 
   natsStatus status = NATS_OK;
-  for (int partition; next < end && !status; next++) {
-    wake_bytes body = wake_publisher_take(publisher, next, &partition);
+  for (nats_record record; next < end && !status; next++) {
+    const char *body = wake_publisher_take(publisher, &record);
     status =
-        natsConnection_Publish(link->connection, link->options.subject, body.data, (int)body.size);
+        natsConnection_Publish(link->connection, link->options.subject, body, (int)record.size);
   }
   if (!status) status = natsConnection_FlushTimeout(link->connection, PING_ANSWER_MS);
   if (!was_permitted(link)) return WAKE_FOREVER;

@@ -6,12 +6,14 @@
 #include "link.h"
 
 enum {
-  WINDOW = 8192,    /* messages that may be sent and not yet confirmed */
-  HEADER_ROOM = 256 /* what a stream's headers may take of the server's limit */
+  WINDOW = 8192,     /* messages that may be sent and not yet confirmed */
+  KEY_GROUPS = 8192, /* keys in one group are kept in order as if they were one */
+  HEADER_ROOM = 256  /* what a stream's headers may take of the server's limit */
 };
 
 typedef struct {
-  uint32_t size, partition;
+  uint32_t size;
+  uint16_t partition, key_group;
 } nats_record;
 
 /* Each message is a nats_record, unaligned, and then its body. */
@@ -20,6 +22,21 @@ typedef struct nats_parcel {
   wake_buffer records;
   uint64_t first, end; /* the numbers of its messages */
 } nats_parcel;
+
+/* A message that is on its way to a stream. */
+typedef struct {
+  nats_record record;
+  const char *body;
+  uint64_t ahead;        /* 1 + the number of the message that must be stored first, or 0 */
+  int64_t first_sent_at; /* or 0 */
+  bool is_sent;          /* since the link was prepared */
+  uint64_t stored_as;    /* under the lock: its place in the stream, or 0 */
+} nats_slot;
+
+typedef struct {
+  uint64_t last;      /* 1 + the number of its last message in the window, or 0 */
+  uint64_t stored_as; /* the last that is confirmed */
+} nats_key_group;
 
 struct wake_nats_publisher {
   nats_link link;
@@ -36,27 +53,30 @@ struct wake_nats_publisher {
   nats_parcel *first, *last;
   size_t bytes;
   uint64_t handed, confirmed, lost;
-  uint64_t sent;              /* the next to send; goes back to `confirmed` after trouble */
-  uint64_t stored_as[WINDOW]; /* by number: its place in the stream, or 0 */
+  uint64_t admitted; /* to the window; only the keeper changes it */
   char refusal[TEXT_ROOM / 2];
   bool is_refused_for_good;
 
   /* The keeper's own. */
-  nats_parcel *sending; /* where `sent` is, unless NULL */
+  nats_parcel *sending; /* that holds the last message taken, unless NULL */
   size_t offset;
-  uint64_t ever_sent;
+  uint64_t taken;
+  uint64_t unsent;     /* all below it are sent or stored */
   int64_t progress_at; /* when the server last confirmed something, or the wait for that began */
   int64_t waiting_since;
-  int64_t first_sent_at[WINDOW];
-  uint16_t partition_of[WINDOW];
-  uint64_t latest_in[MOST_PARTITIONS];
-  bool probing;
+  bool is_clustered, probing;
   char name[48]; /* starts every message's id */
+  nats_slot window[WINDOW];
+  nats_key_group key_groups[KEY_GROUPS];
 };
 
+static inline nats_slot *slot_of(wake_nats_publisher *publisher, uint64_t number) {
+  return &publisher->window[number % WINDOW];
+}
+
 /* For the keeper. */
-/* The message numbered `number`, which must follow the last one taken unless `sending` is NULL. */
-wake_bytes wake_publisher_take(wake_nats_publisher *publisher, uint64_t number, int *partition);
+/* Gives the next message's body, which lasts until it is confirmed. */
+const char *wake_publisher_take(wake_nats_publisher *publisher, nats_record *record);
 /* Counts the messages below `end` as confirmed, and frees them. */
 void wake_publisher_confirm(wake_nats_publisher *publisher, uint64_t end);
 int64_t wake_publisher_deadline(nats_link *link);

@@ -13,17 +13,17 @@ static natsStatus find_or_make(nats_link *link, jsConsumerInfo **info, jsErrCode
   config.DeliverPolicy = js_DeliverAll;
   config.AckPolicy = js_AckExplicit;
   config.AckWait = options->ack_wait;
-  config.FilterSubject = is_given(options->subject) ? options->subject : NULL;
+  config.FilterSubject = wake_is_given(options->subject) ? options->subject : NULL;
   /* The default is 1,000 for all workers together. Each keeps a bound of its own instead. */
   config.MaxAckPending = INT32_MAX;
   return js_AddConsumer(info, link->jetstream, options->stream, &config, NULL, code);
 }
 
 static const char *misfit_of(const jsConsumerConfig *config, const wake_nats_options *options) {
-  if (is_given(config->DeliverSubject)) return "it pushes its messages";
+  if (wake_is_given(config->DeliverSubject)) return "it pushes its messages";
   if (config->AckPolicy != js_AckExplicit) return "its ack policy is not explicit";
   if (config->HeadersOnly) return "it delivers only headers";
-  if (is_given(options->subject) &&
+  if (wake_is_given(options->subject) &&
       strcmp(options->subject, config->FilterSubject ? config->FilterSubject : "") != 0)
     return "it was made for another subject";
   return NULL;

@@ -27,7 +27,7 @@ bool wake_jetstream_check(nats_link *link, natsStatus status, jsErrCode code, co
   return wake_nats_fail(link, "cannot %s %s: %s", action, name, reason);
 }
 
-static jsStreamInfo *find_or_make(nats_link *link, jsStreamConfig config) {
+static jsStreamInfo *find_or_make(nats_link *link, jsStreamConfig config, int replicas) {
   jsStreamInfo *info = NULL;
   jsErrCode code = 0;
   natsStatus status = js_GetStreamInfo(&info, link->jetstream, config.Name, NULL, &code);
@@ -37,9 +37,9 @@ static jsStreamInfo *find_or_make(nats_link *link, jsStreamConfig config) {
   }
   config.Description = own_description;
   config.Storage = js_FileStorage;
-  config.Replicas = link->options.replicas ? link->options.replicas : CLUSTER_REPLICAS;
+  config.Replicas = replicas ? replicas : CLUSTER_REPLICAS;
   status = js_AddStream(&info, link->jetstream, &config, NULL, &code);
-  if (code == JSStreamReplicasNotSupportedErr && !link->options.replicas) {
+  if (code == JSStreamReplicasNotSupportedErr && !replicas) {
     config.Replicas = 1; /* this server is no part of a cluster */
     status = js_AddStream(&info, link->jetstream, &config, NULL, &code);
   }
@@ -47,8 +47,7 @@ static jsStreamInfo *find_or_make(nats_link *link, jsStreamConfig config) {
   return info;
 }
 
-bool wake_jetstream_ensure_beside(nats_link *link, const char *kind, int64_t keep_per_subject,
-                                  char *name) {
+bool wake_jetstream_ensure_beside(nats_link *link, const char *kind, char *name) {
   char subject[SUBJECT_ROOM];
   (void)snprintf(subject, sizeof subject, "wake.%s.%s.>", kind, link->options.stream);
   (void)snprintf(name, SUBJECT_ROOM, "%s_%s", link->options.stream, kind);
@@ -57,8 +56,8 @@ bool wake_jetstream_ensure_beside(nats_link *link, const char *kind, int64_t kee
   config.Name = name;
   config.Subjects = (const char *[]){subject};
   config.SubjectsLen = 1;
-  config.MaxMsgsPerSubject = keep_per_subject;
-  jsStreamInfo *info = find_or_make(link, config);
+  config.MaxMsgsPerSubject = 1;
+  jsStreamInfo *info = find_or_make(link, config, link->replicas);
   bool exists = info;
   jsStreamInfo_Destroy(info);
   return exists;
@@ -75,7 +74,7 @@ static bool takes(const jsStreamConfig *config, const wake_nats_options *options
 /* The config's subjects and the options', in one block for the caller to free. */
 static const char **add_subjects(jsStreamConfig *config, const wake_nats_options *options) {
   size_t had = (size_t)config->SubjectsLen;
-  size_t added = is_given(options->subject) ? (size_t)GREATER(options->partitions, 1) : 0;
+  size_t added = wake_is_given(options->subject) ? (size_t)GREATER(options->partitions, 1) : 0;
   const char **subjects = malloc((had + added + 1) * sizeof *subjects + added * SUBJECT_ROOM);
   if (!subjects) return NULL;
   for (size_t i = 0; i < had; i++) subjects[i] = config->Subjects[i];
@@ -95,7 +94,7 @@ static jsStreamInfo *find_or_make_own(nats_link *link) {
   config.Name = link->options.stream;
   config.Duplicates = GREATER(link->options.timeout, LEAST_DUPLICATE_WINDOW);
   const char **subjects = add_subjects(&config, &link->options);
-  jsStreamInfo *info = subjects ? find_or_make(link, config) : NULL;
+  jsStreamInfo *info = subjects ? find_or_make(link, config, link->options.replicas) : NULL;
   if (!subjects) wake_nats_fail(link, "out of memory");
   free(subjects);
   return info;
@@ -128,7 +127,7 @@ static int count_partitions(const jsStreamConfig *config, const char *subject) {
 
 static bool fit(nats_link *link, const jsStreamConfig *config) {
   const wake_nats_options *options = &link->options;
-  if (!is_given(options->subject)) return true;
+  if (!wake_is_given(options->subject)) return true;
   int listed = count_partitions(config, options->subject);
   if (listed && listed != options->partitions)
     return wake_nats_fail(link, "the stream %s has %d partitions of %s, not %d", config->Name,
@@ -139,6 +138,7 @@ static bool fit(nats_link *link, const jsStreamConfig *config) {
 
 jsStreamInfo *wake_jetstream_ensure(nats_link *link) {
   jsStreamInfo *info = find_or_make_own(link);
+  if (info) link->replicas = (int)info->Config->Replicas;
   if (!info || fit(link, info->Config)) return info;
   jsStreamInfo_Destroy(info);
   return NULL;

@@ -57,19 +57,20 @@ static void answer(nats_link *link) {
   if (is_over) wake_complete(link->node);
 }
 
-static const nats_role role = {
-    .prepare = prepare, .work = work, .receive = receive, .answer = answer};
+static const nats_role role = {.prepare = prepare,
+                               .work = work,
+                               .receive = receive,
+                               .pass_on = wake_inbox_pass_on,
+                               .answer = answer};
 
 wake_nats_subscriber *wake_nats_subscriber_open(wake_node *node, const wake_nats_options *options) {
   wake_nats_subscriber *subscriber = wake_nats_create(node, options, &role, sizeof *subscriber);
   if (!subscriber) return NULL;
   nats_link *link = &subscriber->inbox.link;
   if (wake_nats_check_subject(link, options->subject, true) &&
-      (!is_given(options->group) || wake_nats_check_subject(link, options->group, false)) &&
-      wake_inbox_init(&subscriber->inbox) && wake_nats_start(link)) {
-    wake_nats_watch(link);
+      (!wake_is_given(options->group) || wake_nats_check_subject(link, options->group, false)) &&
+      wake_inbox_init(&subscriber->inbox) && wake_nats_start(link) && wake_nats_watch(link))
     return subscriber;
-  }
   wake_nats_subscriber_close(subscriber);
   return NULL;
 }

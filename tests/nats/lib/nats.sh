@@ -64,6 +64,15 @@ serve_with() {
 
 serve() { serve_with -js; }
 
+# go_through MODE: starts a faulty way to the server on $port, and sets $faulty_url.
+go_through() {
+  local way
+  way=$(free_ports 1)
+  faulty_url=nats://127.0.0.1:$way
+  spawn python3 "$HERE/lib/faulty.py" "$1" "$way" "$port" >"$1.log"
+  eventually grep -q ready "$1.log"
+}
+
 # ask SUBJECT [BODY]: the answer to a request, where a SUBJECT in capitals is one of JetStream's.
 ask() { python3 "$HERE/lib/ask.py" "$port" "$@"; }
 stream_says() { ask "STREAM.INFO.$1" | jq -e "$2" >/dev/null; }
@@ -77,3 +86,9 @@ expect_all() { cat "${@:2}" | sort -nu | diff -q <(seq 0 $(($1 - 1))) - || die "
 
 # expect_exactly COUNT FILE: each once, in order.
 expect_exactly() { diff <(seq 0 $(($1 - 1))) "$2" | head >&2; }
+
+# expect_in_order_by_user COUNT FILE: each once, and those with one last digit in order.
+expect_in_order_by_user() {
+  diff <(seq 0 $(($1 - 1)) | by_user) <(by_user <"$2") | head >&2
+}
+by_user() { sed 's/.*\(.\)/\1 &/' | sort -s -k 1,1; }
