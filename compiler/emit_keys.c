@@ -35,11 +35,11 @@ static void emit_find(Generator *generator, const Node *node) {
   PUT("  uint32_t wake_hash = (uint32_t)%s;\n",
       hash_of(generator, type, "wake_sought", "wake_owner->seed"));
   PUT("  const wake_keys *wake_table = &wake_owner->keys;\n"
-      "  for (uint32_t wake_i = wake_hash & wake_table->mask; wake_table->slots[wake_i]; wake_i = "
-      "(wake_i + 1) & wake_table->mask) {\n"
-      "    struct %s *self = wake_key_if_tagged(wake_table->slots[wake_i], "
-      "wake_key_tag(wake_hash));\n"
-      "    if (WAKE_LIKELY(self && %s)) return self;\n  }\n",
+      "  for (uint32_t wake_i = wake_hash & wake_table->mask; wake_table->tags[wake_i];\n"
+      "       wake_i = (wake_i + 1) & wake_table->mask) {\n"
+      "    if (WAKE_UNLIKELY(wake_table->tags[wake_i] != wake_key_tag(wake_hash))) continue;\n"
+      "    struct %s *self = (void *)wake_table->slots[wake_i];\n"
+      "    if (WAKE_LIKELY(%s)) return self;\n  }\n",
       prefix, equality_of(generator, type, stored_key(type), "wake_sought"));
   PUT("  return %s_create(wake_owner, wake_sought, wake_hash);\n}\n", prefix);
 }

@@ -8,21 +8,22 @@ enum {
   MOST_KEYS = (1 << 28) - 1,
   KEYS_WORTH_SLABS = 4096,
   LEAST_ROOM = 16,
+  SLOT_AND_TAG = sizeof(wake_key *) + 1,
   KEY_BYTES_WARMED = 48,
   /* Up to this size a table is kept sparse: then most lookups take one predictable probe. */
   SPARSE_SLOTS = 1 << 16
 };
 
-static uint64_t no_slots[1];
+static uint8_t no_tags[1];
 
 uint64_t wake_hash_memory(const void *data, size_t size, uint64_t seed) {
   return XXH3_64bits_withSeed(data, size, seed);
 }
 
-void wake_keys_init(wake_node *node) { node->keys.slots = no_slots; }
+void wake_keys_init(wake_node *node) { node->keys.tags = no_tags; }
 
 void wake_keys_free(wake_node *node) {
-  if (node->keys.slots != no_slots) free(node->keys.slots);
+  free(node->keys.slots);
   free(node->keys.order.items);
   free(node->keys.dirty.items);
   wake_slabs_free(&node->keys);
@@ -43,40 +44,43 @@ bool wake_key_list_append(wake_key_list *list, wake_key *key) {
   return true;
 }
 
-static wake_key *key_in(uint64_t slot) {
-  return wake_key_if_tagged(slot, slot & WAKE_KEY_TAG_BITS);
+static void prefetch_slot(const wake_keys *keys, uint32_t hash) {
+  __builtin_prefetch(&keys->tags[hash & keys->mask]);
+  __builtin_prefetch(&keys->slots[hash & keys->mask]);
 }
 
 void wake_keys_warm(const wake_keys *keys, const uint32_t *hashes, size_t count) {
-  for (size_t i = 0; i < count; i++) __builtin_prefetch(&keys->slots[hashes[i] & keys->mask]);
+  for (size_t i = 0; i < count; i++) prefetch_slot(keys, hashes[i]);
   for (size_t i = 0; i < count; i++) {
-    uint64_t tag = wake_key_tag(hashes[i]);
-    const char *key = wake_key_if_tagged(keys->slots[hashes[i] & keys->mask], tag);
-    if (!key) key = wake_key_if_tagged(keys->slots[(hashes[i] + 1) & keys->mask], tag);
-    if (!key) continue;
-    __builtin_prefetch(key);
-    __builtin_prefetch(key + KEY_BYTES_WARMED - 1);
+    uint32_t index = hashes[i] & keys->mask;
+    index = (index + (keys->tags[index] != wake_key_tag(hashes[i]))) & keys->mask;
+    if (keys->tags[index] != wake_key_tag(hashes[i])) continue;
+    __builtin_prefetch(keys->slots[index]);
+    __builtin_prefetch((char *)keys->slots[index] + KEY_BYTES_WARMED - 1);
   }
 }
 
 static void link_key(wake_keys *keys, wake_key *key) {
   uint32_t index = key->hash & keys->mask;
-  while (keys->slots[index]) index = (index + 1) & keys->mask;
-  keys->slots[index] = (uintptr_t)key | wake_key_tag(key->hash);
+  while (keys->tags[index]) index = (index + 1) & keys->mask;
+  keys->tags[index] = wake_key_tag(key->hash);
+  keys->slots[index] = key;
 }
 
 /* Moves up each later key that would otherwise be cut off from where its search starts. */
 void wake_keys_unlink(wake_keys *keys, wake_key *key) {
-  uint64_t *slots = keys->slots;
+  wake_key **slots = keys->slots;
+  uint8_t *tags = keys->tags;
   uint32_t mask = keys->mask;
   uint32_t hole = key->hash & mask;
-  while (key_in(slots[hole]) != key) hole = (hole + 1) & mask;
-  for (uint32_t index = (hole + 1) & mask; slots[index]; index = (index + 1) & mask) {
-    if (((index - key_in(slots[index])->hash) & mask) < ((index - hole) & mask)) continue;
+  while (slots[hole] != key) hole = (hole + 1) & mask;
+  for (uint32_t index = (hole + 1) & mask; tags[index]; index = (index + 1) & mask) {
+    if (((index - slots[index]->hash) & mask) < ((index - hole) & mask)) continue;
     slots[hole] = slots[index];
+    tags[hole] = tags[index];
     hole = index;
   }
-  slots[hole] = 0;
+  tags[hole] = 0;
 }
 
 static uint32_t slots_for(uint32_t keys) {
@@ -85,16 +89,17 @@ static uint32_t slots_for(uint32_t keys) {
 }
 
 static bool rehash(wake_keys *keys, uint32_t count) {
-  uint64_t *slots = calloc(count, sizeof *slots);
+  wake_key **slots = calloc(count, SLOT_AND_TAG);
   if (!slots) return false;
-  wake_prefer_huge_pages(slots, count * sizeof *slots);
-  if (keys->slots != no_slots) free(keys->slots);
+  wake_prefer_huge_pages(slots, (size_t)count * SLOT_AND_TAG);
+  free(keys->slots);
   keys->slots = slots;
+  keys->tags = (uint8_t *)(slots + count);
   keys->mask = count - 1;
   for (uint32_t i = 0; i < keys->order.count; i++) {
     wake_key *key = keys->order.items[i];
     if (i + 16 < keys->order.count && keys->order.items[i + 16])
-      __builtin_prefetch(&slots[keys->order.items[i + 16]->hash & keys->mask], 1);
+      prefetch_slot(keys, keys->order.items[i + 16]->hash);
     if (key && key->status == WAKE_RUNNING) link_key(keys, key);
   }
   return true;

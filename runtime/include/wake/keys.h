@@ -14,17 +14,9 @@ typedef struct wake_key {
   uint32_t position : 28; /* in wake_keys.order */
 } wake_key;
 
-/* A slot of the table is 0, or a key's address with a byte of its hash in bits that no address from
- * malloc uses. So a search touches hardly any key but the one that it finds. */
-#define WAKE_KEY_TAG_BITS (UINT64_C(0xFF) << 48)
-
-WAKE_INLINE uint64_t wake_key_tag(uint32_t hash) { return (uint64_t)(hash >> 24) << 48; }
-
-WAKE_INLINE void *wake_key_if_tagged(uint64_t slot, uint64_t tag) {
-  uint64_t address = slot ^ tag;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return WAKE_UNLIKELY(address & WAKE_KEY_TAG_BITS) ? NULL : (void *)(uintptr_t)address;
-}
+/* Each slot has a tag: 0 if it is free, else seven bits of its key's hash. Tags are small enough to
+ * stay in the cache, so a search waits for memory only for the key that it finds. */
+WAKE_INLINE uint8_t wake_key_tag(uint32_t hash) { return (uint8_t)(hash >> 25 | 0x80); }
 
 /* Lookups in a large table wait for memory one after the other. So before a batch of queued events,
  * its keys are fetched side by side. */

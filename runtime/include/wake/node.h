@@ -55,7 +55,8 @@ typedef struct {
 } wake_key_list;
 
 typedef struct {
-  uint64_t *slots; /* see wake/keys.h */
+  struct wake_key **slots;
+  uint8_t *tags; /* see wake/keys.h */
   uint32_t mask, live;
   wake_key_list order; /* first seen first, with NULL where a key has ended */
   wake_key_list dirty;
