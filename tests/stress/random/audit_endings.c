@@ -84,6 +84,7 @@ void audit_endings(const Outcome *outcome) {
   FOR_EACH_ROLE (id) {
     audit_hooks(id, outcome);
     audit_stop(id, outcome);
+    life_audit_broadcasts(id);
   }
   audit_spread_of_error();
   tally(!outcome->opened, "failed to open");

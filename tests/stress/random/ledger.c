@@ -113,8 +113,7 @@ void fold(int link, Ticket older, Ticket newer) {
 }
 
 void dispose(Record *record) {
-  REQUIRE(!atomic_exchange_explicit(&record->disposed, true, memory_order_relaxed),
-          "event %td was freed twice", record - records);
+  REQUIRE(!SWAP(record->disposed, true), "event %td was freed twice", record - records);
 }
 
 void acknowledge(void *context, uint64_t position) {

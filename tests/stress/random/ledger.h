@@ -39,6 +39,7 @@ typedef struct {
   atomic_bool key_refused; /* a key completed as it started, and so refused its event */
   atomic_bool live_keys[MOST_GROUPS];
   _Atomic Ticket failed_on;
+  atomic_int next_for_all[STREAMS]; /* of the keys that ran out */
 } RoleLog;
 
 typedef struct {

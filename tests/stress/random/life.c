@@ -15,8 +15,7 @@ static void be_born(Witness *me, int id, uint32_t key) {
   if (!role_is(id, KEYED))
     REQUIRE(birth < workers_of(id), "n%d has lost its state", id);
   else if (key < MOST_GROUPS)
-    REQUIRE(!atomic_exchange_explicit(&log->live_keys[key], true, memory_order_relaxed),
-            "n%d has the key %u twice", id, key);
+    REQUIRE(!SWAP(log->live_keys[key], true), "n%d has the key %u twice", id, key);
   if (role_is(id, POOLED))
     me->stream = !role_is(id, KEYED) ? birth : key < STREAMS ? (int)key : NO_STREAM;
 }
@@ -51,19 +50,28 @@ static const Link *broadcast_into(int id) {
   return NULL;
 }
 
-static void require_no_broadcast_missed(const Witness *me, const Link *all, int stream, int sent) {
-  REQUIRE(!me->next_for_all[stream] || me->next_for_all[stream] == sent + 1,
-          "key %u of n%d has had %d of the %d events for all from n%d", me->key, me->id,
-          me->next_for_all[stream] - 1, sent, all->from);
+static void require_none_missed(int id, int next_for_all, int sent) {
+  REQUIRE(!next_for_all || next_for_all == sent + 1,
+          "a key of n%d has had %d of the %d events for all", id, next_for_all - 1, sent);
 }
 
+/* The keys must agree on what was sent to all. The host may not yet know if its last send counts.
+ */
 static void run_out(const Witness *me) {
-  POKE(ledger.roles[me->id].ran_out, true);
+  RoleLog *log = &ledger.roles[me->id];
+  POKE(log->ran_out, true);
   require_senders_closed(me->id);
-  const Link *all = broadcast_into(me->id);
+  for (int stream = 0; stream < STREAMS; stream++) {
+    int next = me->next_for_all[stream];
+    if (next) require_none_missed(me->id, SWAP(log->next_for_all[stream], next), next - 1);
+  }
+}
+
+void life_audit_broadcasts(int id) {
+  const Link *all = broadcast_into(id);
   for (int stream = 0; all && stream < STREAMS; stream++)
-    require_no_broadcast_missed(me, all, stream,
-                                ledger.roles[all->from].sent_in_stream[stream][all->port]);
+    require_none_missed(id, PEEK(ledger.roles[id].next_for_all[stream]),
+                        ledger.roles[all->from].sent_in_stream[stream][all->port]);
 }
 
 static void end(Witness *me) {
@@ -120,7 +128,7 @@ void life_take(Witness *me, int link, Ticket ticket) {
   if (!all || all->order != link_of(link)->order || record->stream == NO_STREAM) return;
   bool is_for_all = link_of(link) == all;
   if (!is_for_all && record->port == all->port) return; /* either of the two may come first */
-  require_no_broadcast_missed(me, all, record->stream, record->sent_before[all->port]);
+  require_none_missed(me->id, me->next_for_all[record->stream], record->sent_before[all->port]);
   me->next_for_all[record->stream] = record->sent_before[all->port] + 1 + is_for_all;
 }
 
@@ -150,7 +158,7 @@ void life_leave(Witness *me, bool failing) {
 
 void hear_error(const wake_error *error) {
   uint64_t hash = hash_of(error->message);
-  uint64_t before = atomic_exchange_explicit(&ledger.error_heard, hash, memory_order_relaxed);
+  uint64_t before = SWAP(ledger.error_heard, hash);
   REQUIRE(!before || before == hash, "the graph's error changed to: %s", error->message);
 }
 

@@ -10,6 +10,9 @@ void life_take(Witness *me, int link, Ticket ticket);
 void life_quit(Witness *me);
 void life_leave(Witness *me, bool failing);
 
+/* Once the graph has ended: no key that ran out has missed the last events for all. */
+void life_audit_broadcasts(int id);
+
 /* How many threads run the role. */
 int workers_of(int id);
 

@@ -10,6 +10,7 @@
 /* Relaxed, so that the checks hide no race from ThreadSanitizer. */
 #define PEEK(place) atomic_load_explicit(&(place), memory_order_relaxed)
 #define POKE(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
+#define SWAP(place, value) atomic_exchange_explicit(&(place), value, memory_order_relaxed)
 #define BUMP(place, amount) atomic_fetch_add_explicit(&(place), amount, memory_order_relaxed)
 #define MARK(place, bits) atomic_fetch_or_explicit(&(place), bits, memory_order_relaxed)
 
