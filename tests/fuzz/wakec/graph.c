@@ -10,6 +10,7 @@
 #include "compiler/output.h"
 #include "compiler/resolve.h"
 #include "compiler/table.h"
+#include "rewire.h"
 
 #define INPUT "input.wake"
 
@@ -67,6 +68,16 @@ static void compile(void) {
   }
   check_graph(graph);
   if (!error_count() && graph->name) emit_all(plan_graph(graph));
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+  wake_bytes text = wake_str(rewire(copy_text((char *)data, size), &seed));
+  bool is_rewired = text.size <= room && rand_r(&seed) % 4;
+  if (is_rewired) memcpy(data, text.data, text.size);
+  memory_release();
+  return is_rewired ? text.size : LLVMFuzzerMutate(data, size, room);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
