@@ -83,9 +83,10 @@ static void start(wake_node *node) {
   } else {
     wake_start_periods(node, node);
     if (node->def->start && !node->failed_itself) node->def->start(node);
-    node->started = !node->failed_itself;
+    /* A body that ran to its end has left what it opened for `on close`. */
+    node->started = !node->failed_itself || node->failed_unawares;
   }
-  if (!node->started) STORE(graph->start_failed, true);
+  if (!node->started || node->failed_itself) STORE(graph->start_failed, true);
   wake_start_passed(graph);
 }
 

@@ -62,6 +62,7 @@ void wake_fail(wake_node *node, const char *file, int line, const char *pattern,
   va_end(arguments);
   report(node, file, line, code, what);
   node->failed_itself = true;
+  node->failed_unawares = false;
   if (node->worker->stage) wake_node_end_early(node);
   errno = code;
 }

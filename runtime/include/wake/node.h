@@ -72,6 +72,7 @@ struct wake_node {
   int pending;                        /* alarms and watches that hold back its end */
   bool failed;                        /* it ends in the graph's error */
   bool failed_itself, started, told_of_stop, lost_a_watch;
+  bool failed_unawares;       /* only in a watch(), which tells its body nothing */
   bool lingers;               /* for an alarm or a watch; read by other threads */
   bool cut_short;             /* a body saw stopping() while it still took events */
   bool refused_marked;        /* it has refused an event that a marker follows */
