@@ -80,9 +80,8 @@ static void check_handoff(const Wire *wire) {
 static void check_merge(const Wire *wire) {
   if (wire->merge != MERGE_SUM && wire->merge != MERGE_OR) return;
   const Type *type = wire->from->type;
-  bool is_number =
-      (type->kind == TYPE_C || type->kind == TYPE_DURATION) && !type->pointer &&
-      !is_one_of(copy_text(type->spelling, strcspn(type->spelling, " ")), "struct union");
+  bool is_number = (type->kind == TYPE_C || type->kind == TYPE_DURATION) && !type->pointer &&
+                   !is_one_of(first_word(type->spelling), "struct union");
   bool is_float = c_arithmetic(type->spelling).kind == ARITHMETIC_FLOAT;
   if (is_number && (wire->merge == MERGE_SUM || !is_float)) return;
   add_hint(error_at(wire->span, "'merge: %s' needs %s, but this wire carries '%s'",

@@ -16,7 +16,7 @@ bool c_type_words_agree(const char *spelling) {
   int counts[CLASSES] = {0};
   const char *base = "int";
   while (*spelling) {
-    const char *word = copy_text(spelling, strcspn(spelling, " "));
+    const char *word = first_word(spelling);
     if (!is_c_type_word(word)) return true;
     int class = word_index(same(word, "unsigned") ? "signed" : word, "signed short long _Complex");
     counts[class < 0 ? BASE : class]++;
@@ -135,7 +135,7 @@ CArithmetic c_arithmetic(const char *spelling) {
   if (is_one_of(spelling, "size_t uintptr_t uintmax_t")) return integer(64, true);
   if (is_one_of(spelling, "ssize_t ptrdiff_t intptr_t intmax_t off_t time_t"))
     return integer(64, false);
-  const char *first = copy_text(spelling, strcspn(spelling, " "));
+  const char *first = first_word(spelling);
   if (!strchr(spelling, '*') && !strstr(spelling, "__int128") &&
       is_one_of(first, "char short int long float double signed unsigned"))
     return keyword_arithmetic(spelling);

@@ -65,7 +65,7 @@ Scalar study_scalar(const Graph *graph, const Type *type) {
     if (!target) break;
     spelling = target;
   }
-  const char *first = copy_text(spelling, strcspn(spelling, " "));
+  const char *first = first_word(spelling);
   bool is_double = same(spelling, "double");
   Scalar scalar = {.arithmetic = c_arithmetic(same(first, "enum") ? "int" : spelling),
                    .is_double = is_double};

@@ -53,4 +53,6 @@ int word_index(const char *word, const char *words) {
   return -1;
 }
 
+const char *first_word(const char *words) { return copy_text(words, strcspn(words, " ")); }
+
 bool is_one_of(const char *word, const char *words) { return word_index(word, words) >= 0; }

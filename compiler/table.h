@@ -27,6 +27,7 @@ bool same(const char *a, const char *b);
 
 /* The position of `word` among `words`, which single spaces separate; -1 if it is not there. */
 int word_index(const char *word, const char *words);
+const char *first_word(const char *words);
 bool is_one_of(const char *word, const char *words);
 
 #endif
