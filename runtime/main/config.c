@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../utf8.h"
+#include "../codec/json_text.h"
 
 #include "command.h"
 
@@ -91,14 +91,18 @@ static wake_bytes text_of(Token token) {
                       (size_t)json_object_get_string_len(token.json)};
 }
 
-static bool holds(wake_bytes text, const char *part) {
-  return memmem(text.data, text.size, part, strlen(part)) != NULL;
-}
-
-/* json-c turns lone surrogates, and some valid pairs, into U+FFFD. */
-static bool decoded_exactly(Token token) {
-  bool has_surrogate = holds(token.source, "\\ud") || holds(token.source, "\\uD");
-  return wake_is_utf8(text_of(token)) && !(has_surrogate && holds(text_of(token), "\xEF\xBF\xBD"));
+/* Gives the string its text afresh, since json-c turns lone surrogates, and some valid pairs, into
+ * U+FFFD. False if it has none, or memory has run out. */
+static bool decode_exactly(const Reader *reader, Token token) {
+  const char *end = token.source.data + token.source.size;
+  char *space = malloc(token.source.size);
+  wake_bytes text;
+  bool is_valid = !space || wake_json_take_text(token.source.data + 1, end, space, &text);
+  bool is_set =
+      space && is_valid && json_object_set_string_len(token.json, text.data, (int)text.size);
+  reader->command->starved |= is_valid && !is_set;
+  free(space);
+  return is_set;
 }
 
 static bool parse_token(const Reader *reader, const wake_param_def *param, Token token,
@@ -110,8 +114,10 @@ static bool parse_token(const Reader *reader, const wake_param_def *param, Token
 
 static bool parse_quoted(const Reader *reader, const wake_param_def *param, Token token,
                          wake_value *value) {
-  if (!decoded_exactly(token))
-    return value_error(reader, param, token, "valid UTF-8, with characters in place of surrogates");
+  if (!decode_exactly(reader, token))
+    return reader->command->starved
+               ? wake_complain(reader->command, "%s: %s", reader->path, strerror(ENOMEM))
+               : value_error(reader, param, token, "valid UTF-8, with control characters escaped");
   if (!parse_token(reader, param, token, text_of(token), value)) return false;
   return !wake_value_is_bare(param, text_of(token)) ||
          value_error(reader, param, token, "a value without quotes");

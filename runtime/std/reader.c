@@ -15,7 +15,8 @@ enum { READ_SIZE = 128 * 1024 };
 static bool examine(wake_reader *reader) {
   struct stat status;
   if (fstat(reader->fd, &status) != 0) return false;
-  if (S_ISREG(status.st_mode)) reader->size = status.st_size - lseek(reader->fd, 0, SEEK_CUR);
+  if (S_ISREG(status.st_mode))
+    reader->size = status.st_size - (reader->owns_fd ? 0 : lseek(reader->fd, 0, SEEK_CUR));
   if (!S_ISDIR(status.st_mode)) return true;
   errno = EISDIR;
   return false;

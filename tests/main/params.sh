@@ -145,8 +145,8 @@ test_text_is_never_altered() {
   for text in '\xff' '\xc0\xaf' '\xed\xa0\x80' '\xe2\x82' '\\ud800'; do
     refuses_file '1: name: expected valid UTF-8' "{\"name\": \"$text\"}"
   done
-  printf '%s' '{"note": "\u00e9\ud83d\ude00"}' >c.json
-  reads_as '"note": "é😀"' --config c.json
+  printf '%s' '{"note": "\u00e9\ud83d\ude00\ud836\udc00"}' >c.json
+  reads_as '"note": "é😀𝠀"' --config c.json
   refuses '--note is not UTF-8' --note=$'\xff' --print-config
 }
 
