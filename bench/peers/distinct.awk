@@ -1,0 +1,2 @@
+# The peer of `distinct`.
+!seen[$0]++
