@@ -76,8 +76,8 @@ static void emit_prototypes(Generator *generator, const Node *node) {
   const char *prefix = prefix_of(generator, node);
   const Instance *instance = node->instance;
   FOR_EACH (output, instance->outputs) {
-    PUT("WAKE_FUSED void %s(Self *self, %s);\n", emit_function_name(generator, output),
-        event_parameter(output->type));
+    PUT("%s void %s(Self *self, %s);\n", inlining_of(generator, node),
+        emit_function_name(generator, output), event_parameter(output->type));
     if (is_bulky(output->type)) define_bulky_emit(generator, node, output);
   }
   int alarms = 0;

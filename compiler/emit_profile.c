@@ -115,6 +115,11 @@ void emit_probe_return(Generator *generator, const Node *node) {
     PUT("  wake_probe_mark(&wake_stage->wake_probe, %d);\n", node->rank);
 }
 
+/* Probes make a chain look too long to inline, and a source's loop would then pay for a call. */
+const char *inlining_of(const Generator *generator, const Node *node) {
+  return is_profiled(generator) && !node->instance->inputs.count ? "WAKE_INLINE" : "WAKE_FUSED";
+}
+
 /* Pieces end between characters. */
 static void emit_plan_text(Generator *generator) {
   const char *text = json_finish(plan_json(generator->plan, true), false);

@@ -98,8 +98,8 @@ static void emit_output(Generator *generator, const Node *node, const Output *ou
   const char *prefix = prefix_of(generator, node);
   const char *tag = place_tag(generator, node);
   bool saves_errno = calls_other_code(plan, output) && node_reads_errno(generator, node);
-  PUT("\nWAKE_FUSED void %s(struct %s *self, %s) {\n", emit_function_name(generator, output),
-      prefix, event_parameter(output->type));
+  PUT("\n%s void %s(struct %s *self, %s) {\n", inlining_of(generator, node),
+      emit_function_name(generator, output), prefix, event_parameter(output->type));
   PUT("  struct %s *wake_stage = WAKE_CONTAINER(%s, struct %s, %s);\n", tag,
       node->instance->key_type ? "self->wake.node" : "self", tag, prefix);
   if (saves_errno) PUT("  int wake_errno = errno;\n");

@@ -146,6 +146,8 @@ void emit_probes(Generator *generator, const Place *place);
 /* The statement that delivers on `wire`, with its probe around it. */
 const char *probed(const Generator *generator, const Wire *wire, const char *statement);
 void emit_probe_return(Generator *generator, const Node *node);
+/* The macro that starts the declaration of its emit functions. */
+const char *inlining_of(const Generator *generator, const Node *node);
 void emit_profile_table(Generator *generator);
 
 /* emit_tables.c */
