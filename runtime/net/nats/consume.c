@@ -8,7 +8,7 @@
 #define LEAST_ACK_WAIT (100 * WAKE_MS)
 #define MOST_ACK_WAIT (24 * WAKE_HOUR)
 
-enum { LARGEST_BATCH = 16384, FASTEST_GROWTH = 8 };
+enum { LARGEST_BATCH = 8192, FASTEST_GROWTH = 8 };
 
 static void fit_batch(wake_nats_consumer *consumer) {
   if (consumer->busy_count < consumer->batch && consumer->busy_time < BATCH_TIME) return;

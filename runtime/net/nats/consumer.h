@@ -65,6 +65,7 @@ struct wake_nats_consumer {
   /* The keeper's own. */
   char reader[LONGEST_NAME + 64]; /* the server's consumer that it fetches from */
   int64_t ack_wait, fetch_time, fetch_bytes, fetch_most;
+  bool is_long_fetch; /* the last */
   int64_t fetch_deadline, tend_at, quiet_check_at;
   nats_share share;
   nats_partition partition;

@@ -8,7 +8,7 @@
 #define FETCH_LULL (20 * WAKE_MS)
 #define QUIET_CHECK_PERIOD (250 * WAKE_MS)
 
-enum { FETCH_BYTES = 16 << 20, EXPIRED = 408, CONFLICT = 409 };
+enum { LONG_FETCH = 2048, FETCH_BYTES = 16 << 20, EXPIRED = 408, CONFLICT = 409 };
 
 /* The reply subject is $JS.ACK.[DOMAIN.ACCOUNT.]STREAM.CONSUMER and then the numbers. */
 nats_place wake_consumer_place_of(natsMsg *message) {
@@ -79,24 +79,25 @@ static void receive(nats_link *link, natsMsg *message) {
 static void pass_on(nats_link *link) {
   wake_nats_consumer *consumer = (wake_nats_consumer *)link;
   nats_inbox *inbox = &consumer->inbox;
+  if (!consumer->asked) wake_nats_poke(link);
   if (inbox->emitted == inbox->received) return;
   nats_place last = wake_consumer_place_of(inbox_at(inbox, inbox->received - 1));
   consumer->has_backlog = last.behind || last.tries > 1;
   wake_inbox_pass_on(link);
 }
 
-/* Under the lock. It waits for room for half a batch, so that requests stay few. */
+/* Under the lock. One fetch is open at a time, and for at least half a batch if that can be. */
 static size_t room_to_fetch(const wake_nats_consumer *consumer) {
   const nats_inbox *inbox = &consumer->inbox;
-  if (consumer->has_ended || consumer->is_quiet || is_held_up(&consumer->rejection)) return 0;
-  uint64_t expected = inbox->received + consumer->asked;
+  if (consumer->asked || consumer->has_ended || consumer->is_quiet ||
+      is_held_up(&consumer->rejection))
+    return 0;
   uint64_t wanted = consumer->followed + consumer->batch;
   uint64_t allowed = inbox->released + inbox->link.options.max_pending;
   uint64_t end = LESSER(wanted, allowed);
-  if (end <= expected || inbox->bytes >= INBOX_BYTES) return 0;
-  return end - expected >= consumer->batch / 2 || (!consumer->asked && allowed < wanted)
-             ? end - expected
-             : 0;
+  if (end <= inbox->received || inbox->bytes >= INBOX_BYTES) return 0;
+  size_t room = end - inbox->received;
+  return room >= consumer->batch / 2 || allowed < wanted ? room : 0;
 }
 
 static void fetch(wake_nats_consumer *consumer) {
@@ -104,9 +105,11 @@ static void fetch(wake_nats_consumer *consumer) {
   nats_lock(link);
   size_t room = room_to_fetch(consumer);
   size_t count = LESSER(room, (size_t)consumer->fetch_most);
+  bool has_backlog = consumer->has_backlog;
   consumer->asked += count;
   nats_unlock(link);
   if (!count) return;
+  consumer->is_long_fetch = count >= LONG_FETCH;
   char subject[SUBJECT_ROOM];
   char reply[SUBJECT_ROOM];
   char request[128];
@@ -117,9 +120,12 @@ static void fetch(wake_nats_consumer *consumer) {
                  "{\"batch\":%zu,\"max_bytes\":%" PRId64 ",\"expires\":%" PRId64 "}", count,
                  consumer->fetch_bytes, consumer->fetch_time);
   consumer->fetch_deadline = wake_nats_now() + consumer->fetch_time + ANSWER_MS * WAKE_MS;
-  wake_nats_check(link,
-                  natsConnection_PublishRequestString(link->connection, subject, reply, request),
-                  "fetch");
+  natsStatus status =
+      natsConnection_PublishRequestString(link->connection, subject, reply, request);
+  /* The library would keep it for a millisecond, in which nothing comes. */
+  if (!status && has_backlog && !consumer->is_long_fetch)
+    status = natsConnection_FlushTimeout(link->connection, ANSWER_MS);
+  wake_nats_check(link, status, "fetch");
 }
 
 static bool is_undisturbed(wake_nats_consumer *consumer) {
@@ -169,18 +175,32 @@ static bool acknowledge(wake_nats_consumer *consumer, bool is_last) {
   return consumer->mode->acknowledge(consumer, end, is_last);
 }
 
+/* Delivering and acknowledging contend in the server, which is a tenth cheaper if they take turns.
+ * So acknowledgements wait while a long fetch pours in. */
+static int64_t acknowledging_due(wake_nats_consumer *consumer) {
+  nats_lock(&consumer->inbox.link);
+  bool is_pouring = consumer->is_long_fetch && consumer->asked && consumer->has_backlog;
+  int64_t due = is_pouring ? consumer->inbox.heard_at + FETCH_LULL : 0;
+  nats_unlock(&consumer->inbox.link);
+  return due;
+}
+
 static int64_t work(nats_link *link) {
   wake_nats_consumer *consumer = (wake_nats_consumer *)link;
   if (!is_undisturbed(consumer)) return WAKE_FOREVER;
-  /* Fetching comes first, so that the server has work while the rest is sent. */
+  int64_t due = acknowledging_due(consumer);
+  if (wake_nats_now() >= due) {
+    if (!acknowledge(consumer, false)) return WAKE_FOREVER;
+    due = WAKE_FOREVER;
+  }
   if (*consumer->reader) fetch(consumer);
-  if (!acknowledge(consumer, false)) return WAKE_FOREVER;
   if (wake_nats_now() >= consumer->tend_at) consumer->tend_at = consumer->mode->tend(consumer);
   if (!link->prepared || !*consumer->reader) return consumer->tend_at;
 
   int64_t rejection_due = wake_consumer_reject(consumer);
   int64_t quiet_due = check_quiet(consumer);
-  int64_t due = LESSER(rejection_due, quiet_due);
+  due = LESSER(due, rejection_due);
+  due = LESSER(due, quiet_due);
   nats_lock(link);
   if (consumer->asked) due = LESSER(due, consumer->fetch_deadline);
   if (room_to_fetch(consumer)) due = 0;

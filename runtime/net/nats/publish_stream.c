@@ -15,7 +15,7 @@
 #define LOST_AFTER (ANSWER_MS * WAKE_MS)
 #define LOOK_AGAIN (20 * WAKE_MS)
 
-enum { UNAVAILABLE = 503 };
+enum { ANSWERS_PER_POKE = 512, UNAVAILABLE = 503 };
 
 static bool check_stream(wake_nats_publisher *publisher) {
   nats_link *link = &publisher->link;
@@ -76,8 +76,17 @@ static void receive(nats_link *link, natsMsg *message) {
       slot_of(publisher, number)->stored_as = place;
     else if (wake_nats_status_of(message) == UNAVAILABLE)
       note_refusal(publisher, number, "it does not answer");
+    publisher->unheeded += place && number + 1 < publisher->admitted ? 1 : ANSWERS_PER_POKE;
   }
   natsMsg_Destroy(message);
+}
+
+/* Sending in long runs is cheaper, unless messages wait for these answers. */
+static void pass_on(nats_link *link) {
+  wake_nats_publisher *publisher = (wake_nats_publisher *)link;
+  if (publisher->unheeded < ANSWERS_PER_POKE && !publisher->has_waiting) return;
+  publisher->unheeded = 0;
+  wake_nats_poke(link);
 }
 
 /* Confirms the oldest messages that are stored. What lies between here and a single server, such as
@@ -166,6 +175,7 @@ static size_t choose(wake_nats_publisher *publisher, uint16_t *chosen) {
     slot->is_sent = true;
     publisher->unsent += publisher->unsent == number;
   }
+  publisher->has_waiting = publisher->unsent < publisher->admitted;
   nats_unlock(&publisher->link);
   return count;
 }
@@ -185,7 +195,7 @@ static bool send_more(wake_nats_publisher *publisher, int64_t now) {
     status = send_one(publisher, publisher->confirmed + chosen[i]);
   }
   /* Others wait for these, so they should not wait in the library's buffer. */
-  if (!status && count && publisher->unsent < publisher->admitted)
+  if (!status && count && publisher->has_waiting)
     status = natsConnection_FlushTimeout(link->connection, ANSWER_MS);
   return wake_nats_check(link, status, "publish");
 }
@@ -205,6 +215,6 @@ static int64_t work(nats_link *link) {
 const nats_role wake_stream_publisher_role = {.prepare = prepare,
                                               .work = work,
                                               .receive = receive,
-                                              .pass_on = wake_nats_poke,
+                                              .pass_on = pass_on,
                                               .answer = wake_publisher_answer,
                                               .deadline = wake_publisher_deadline};

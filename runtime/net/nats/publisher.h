@@ -54,6 +54,8 @@ struct wake_nats_publisher {
   size_t bytes;
   uint64_t handed, confirmed, lost;
   uint64_t admitted; /* to the window; only the keeper changes it */
+  bool has_waiting;  /* in the window, unsent; only the keeper changes it */
+  size_t unheeded;   /* answers since the keeper was poked; an urgent one counts for many */
   char refusal[TEXT_ROOM / 2];
   bool is_refused_for_good;
 

@@ -41,6 +41,7 @@ static bool adopt(wake_nats_consumer *consumer, const jsConsumerConfig *config) 
   (void)snprintf(consumer->reader, sizeof consumer->reader, "%s", link->options.consumer);
   consumer->ack_wait = config->AckWait;
   lower_to(&consumer->fetch_most, config->MaxRequestBatch);
+  lower_to(&consumer->fetch_most, config->MaxAckPending);
   lower_to(&consumer->fetch_bytes, config->MaxRequestMaxBytes);
   lower_to(&consumer->fetch_time, config->MaxRequestExpires);
   return true;
