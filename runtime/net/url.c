@@ -11,7 +11,7 @@ static const char *const prefixes[] = {
 /* Each of these returns what is wrong, or NULL. */
 
 static const char *parse_path(wake_url *url, const char *path) {
-  if (strncmp(path, "///", 3) == 0) path += 2;
+  while (strncmp(path, "//", 2) == 0) path++;
   if (!*path) return "the path is missing";
   if (strlen(path) >= sizeof(struct sockaddr_un){0}.sun_path)
     return "the path is longer than 107 bytes";

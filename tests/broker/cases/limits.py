@@ -309,6 +309,7 @@ def test_failed_starts():
         for options, status, text in [
             ([free], 2, "--mqtt"),
             ([free, "--mqtt=nonsense"], 1, "nonsense"),
+            ([free, "--mqtt=udp://127.0.0.1:0"], 1, "not udp://"),
             ([free, f"--mqtt=tcp://127.0.0.1:{broker.mqtt_port}"], 1, "in use"),
             ([free, "--mqtt=tls://127.0.0.1:0", "--cert=absent.pem", "--key=absent.pem"], 1, "absent.pem"),
             ([free, "--mqtt=tcp://127.0.0.1:0", "--ca=ca.pem"], 1, "tls://"),

@@ -75,6 +75,8 @@ def test_proxy_passes_on_a_fault_and_answers_after_a_stop():
         target.close()
         assert read_to_end(client) == b"answer\n"
         server.expect_exit(-signal.SIGTERM)
+        server.errors.seek(0)
+        assert "Connection reset" in server.errors.read()
 
 
 def web(url="tcp://127.0.0.1:0", **options):
@@ -110,6 +112,7 @@ def test_web_with_curl():
         assert exchange(client, b"").endswith(b"spaced")
     with web("tls://127.0.0.1:0", cert="good.pem", key="good.key") as server:
         assert curl(server, "/", "--cacert", "root.pem") == "home 200"
+    assert "not udp://" in run(f"{EXAMPLES}/web", "--url=udp://127.0.0.1:0", "--root=site").stderr
 
 
 def test_web_serves_hits_while_the_disk_is_stuck():
