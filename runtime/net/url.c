@@ -39,7 +39,7 @@ static const char *parse_host_and_port(wake_url *url, const char *text) {
   if (!size) return "the host is missing: 127.0.0.1 is this machine, and 0.0.0.0 every interface";
   if (size >= sizeof url->host) return "the host is longer than 255 bytes";
   memcpy(url->host, host, size);
-  if (strpbrk(url->host, " \t\r\n/@?#")) return "the host is not a name or an address";
+  if (strpbrk(url->host, " \t\r\n/@?#[]")) return "the host is not a name or an address";
   return parse_port(url, host + size + bracketed);
 }
 

@@ -138,7 +138,7 @@ def test_bad_urls_and_limits():
                        ("tcp://127.0.0.1:0/x", "0 to 65535"), ("tcp://::1:0", "brackets"),
                        ("tcp://[::1:0", r"\] is missing"), ("unix:", "path is missing"),
                        ("unix:" + "x" * 108, "107 bytes"), ("unix:no/such", "No such file"),
-                       ("tcp://" + "x" * 999, "too long")]:
+                       ("tcp://" + "x" * 999, "too long"), ("tcp://[[]:1", "not a name")]:
         fails_to_start(cause, url)
     fails_to_start("max_frame must be", "tcp://127.0.0.1:0", max_frame=0)
 
