@@ -89,8 +89,11 @@ static uint64_t receive_lines(Connection *connection) {
   return count;
 }
 
+/* The clock of another process lags by up to a tick while that runs, so it is left to fall asleep.
+ */
 static double server_seconds(void) {
   struct timespec time;
+  usleep(500);
   clock_gettime(server_clock, &time);
   return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
