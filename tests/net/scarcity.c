@@ -83,6 +83,5 @@ SCENARIO(each_thread) {
 }
 
 SCENARIO(each_descriptor_over_tls) {
-  name = "tls://localhost";
   CHECK(count_failures(EVERY_LATER_DESCRIPTOR, "tls://127.0.0.1:0", 10) > 100);
 }

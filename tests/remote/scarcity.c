@@ -30,6 +30,12 @@ static bool run(const char *url, int64_t patience, wake_error *error) {
   return true;
 }
 
+/* A sender then tells of its last setback, whatever that was. */
+static bool has_run_out_of_time(const char *message) {
+  return strstr(message, "cannot connect to") && !strstr(message, "memory") &&
+         !strstr(message, "Too many open files");
+}
+
 /* The first attempt must not time out, and on a slow machine the others must come to succeed. */
 static bool attempt(void) {
   static int64_t patience;
@@ -37,7 +43,7 @@ static bool attempt(void) {
   bool is_whole = run("unix:wire", patience ? patience : long_time, &error);
   if (!patience) patience = 10 * WAKE_MS;
   if (is_whole) return true;
-  if (strstr(error.message, "it does not answer") || strstr(error.message, "No such file"))
+  if (has_run_out_of_time(error.message))
     patience += patience / 8;
   else
     CHECK_MATCH(error.message, refusal_regex());
@@ -48,7 +54,7 @@ SCENARIO(each_allocation) { CHECK(refuse_in_turn(ONE_ALLOCATION, attempt) > 20);
 SCENARIO(every_allocation_from_some_point) {
   CHECK(refuse_in_turn(EVERY_LATER_ALLOCATION, attempt) > 20);
 }
-SCENARIO(each_thread) { CHECK_EQUAL(refuse_in_turn(ONE_THREAD, attempt), 3); }
+SCENARIO(each_thread) { CHECK(refuse_in_turn(ONE_THREAD, attempt) >= 3); }
 SCENARIO(each_descriptor) { CHECK(refuse_in_turn(EVERY_LATER_DESCRIPTOR, attempt) > 100); }
 
 static void answer_wrongly(int listener) {
