@@ -1,5 +1,5 @@
-/* What a host program calls: the declarations that the source and the header share, their
- * definitions, and main(). */
+/* What a host program calls: the declarations that the source and the header share, and their
+ * definitions. */
 #include <string.h>
 
 #include "generator.h"

@@ -46,27 +46,11 @@ static void emit_state(Generator *generator, const Node *node) {
   PUT("};\n");
 }
 
-/* Whether each event that the code emits is a variable, which need not be copied first. */
-static bool emits_only_variables(const Generator *generator, const Unit *unit) {
-  if (table_get(&generator->macro_words, "emit") || table_get(&generator->macro_words, "emit_to"))
-    return false;
-  FOR_EACH (code, unit->codes) {
-    FOR_EACH (token, code->tokens) {
-      if (!token->called || token->member || !is_one_of(token->text, "emit emit_to")) continue;
-      int event = token_index + (same(token->text, "emit") ? 2 : 4);
-      if (token->directive || !code_token_is(code, event + 1, ")") ||
-          code->tokens.items[event]->kind != CTOKEN_NAME)
-        return false;
-    }
-  }
-  return true;
-}
-
 static void define_bulky_emit(Generator *generator, const Node *node, const Output *output) {
   const char *port = output->name ? format("_%s", output->name) : "";
   const char *send = emit_function_name(generator, output);
   PUT("#define %s_emit%s(self, ...) ", prefix_of(generator, node), port);
-  if (emits_only_variables(generator, unit_of(generator, node)))
+  if (emits_in_place(generator, node))
     PUT("%s(self, &_Generic(__VA_ARGS__, %s: __VA_ARGS__))\n", send, output->type->c_name);
   else
     PUT("WAKE_SEND_COPY(%s, %s, __VA_ARGS__)\n", send, output->type->c_name);
@@ -168,6 +152,8 @@ static void emit_input(Generator *generator, const Node *node, const Input *inpu
   PUT("\nWAKE_FUSED void %s_on_%s(Self *self WAKE_UNUSED, %s WAKE_UNUSED) {\n",
       prefix_of(generator, node), input->name,
       is_in_place ? event_parameter(input->type) : declaration(input->type, declarator));
+  /* For a header's macro that names it, and for debuggers. Unused, it is optimised away. */
+  if (is_in_place) PUT("  %s WAKE_UNUSED = *wake_event;\n", declaration(input->type, declarator));
   if (input->body) {
     emit_body(generator, node, input->body, variable, is_in_place);
     return;

@@ -13,6 +13,10 @@ bool unit_calls(const Unit *unit, const char *name) {
   return false;
 }
 
+bool unit_calls_member(const Unit *unit, const char *name) {
+  return table_get(&unit->member_calls, name);
+}
+
 bool unit_mentions(const Unit *unit, const char *name) {
   FOR_EACH (code, unit->codes)
     if (code_mentions(code, name)) return true;

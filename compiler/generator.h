@@ -54,6 +54,7 @@ static inline const char *prefix_of(const Generator *generator, const Node *node
 Generator *generator_new(FILE *out, const Plan *plan, const EmitOptions *options);
 void unit_add_code(Unit *unit, const Code *code);
 bool unit_calls(const Unit *unit, const char *name);
+bool unit_calls_member(const Unit *unit, const char *name);
 bool unit_mentions(const Unit *unit, const char *name);
 bool node_reads_errno(const Generator *generator, const Node *node);
 bool node_is_flushed(const Node *node);
@@ -64,36 +65,39 @@ void choose_symbols(Generator *generator);
 /* rewrite.c: a handler's C as it must be written for one instance. */
 const char *rewrite_body(const Unit *unit, const Instance *instance, const Code *body,
                          const char *variable, bool is_in_place);
-/* Whether the input's body takes its event by address, as `wake_event`. */
-bool input_reads_in_place(const Generator *generator, const Unit *unit, const Input *input);
 const char *rewrite_helper(const Generator *generator, const Node *node, const CItem *item);
 const char *rewrite_text(const Unit *unit, const char *text);
-bool unit_calls_member(const Unit *unit, const char *name);
+
+/* bulky.c */
+bool is_bulky(const Type *type);
+const char *event_parameter(const Type *type); /* declares wake_event */
+const char *event_value(const Type *type);
+const char *event_from(const Type *type, const char *lvalue); /* initialises wake_event */
+/* Whether the node's emits may pass on the address of what they are given. */
+bool emits_in_place(const Generator *generator, const Node *node);
+/* Whether the input's body takes its event by address, as `wake_event`. */
+bool input_reads_in_place(const Generator *generator, const Unit *unit, const Input *input);
 
 /* emit_calls.c */
 bool is_wake_call(const char *name);
 bool unit_has_call(const Unit *unit, const char *name);
-/* For the graph's own bodies, the unit has no prefix and `instance` is NULL. */
 bool has_hold(const Unit *unit, const Instance *instance);
+/* For the graph's own bodies, the unit has no prefix and `instance` is NULL. */
 void define_calls(Generator *generator, const Unit *unit, const Instance *instance);
 void undefine_calls(Generator *generator, const Unit *unit);
 
 /* emit_types.c */
 const char *declaration(const Type *type, const char *name);
-/* A bulky event travels between generated functions by address, since C compilers keep every copy
- * of a large struct that is passed by value. */
-bool is_bulky(const Type *type);
-const char *event_parameter(const Type *type); /* declares wake_event */
-const char *event_value(const Type *type);
-const char *event_from(const Type *type, const char *lvalue); /* initialises wake_event */
-const char *visitor_of(const Generator *generator, const Type *type);
-const char *hash_of(const Generator *generator, const Type *type, const char *value,
-                    const char *seed);
-const char *equality_of(const Generator *generator, const Type *type, const char *a, const char *b);
 void emit_includes(Generator *generator);
 void emit_ready_events(Generator *generator);
 void require_port_types(const Generator *generator);
 void emit_c_blocks(Generator *generator);
+
+/* emit_visitors.c */
+const char *visitor_of(const Generator *generator, const Type *type);
+const char *hash_of(const Generator *generator, const Type *type, const char *value,
+                    const char *seed);
+const char *equality_of(const Generator *generator, const Type *type, const char *a, const char *b);
 void emit_event_functions(Generator *generator);
 
 /* emit_schema.c */

@@ -85,6 +85,7 @@ compiler_libcompiler_a_SOURCES = \
 
 # From the graph to its outputs.
 compiler_libcompiler_a_SOURCES += \
+  compiler/bulky.c \
   compiler/emit.h \
   compiler/emit_api.c \
   compiler/emit_c.c \
@@ -99,6 +100,7 @@ compiler_libcompiler_a_SOURCES += \
   compiler/emit_tables.c \
   compiler/emit_types.c \
   compiler/emit_values.c \
+  compiler/emit_visitors.c \
   compiler/emit_wiring.c \
   compiler/explain.c \
   compiler/generator.c \

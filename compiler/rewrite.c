@@ -17,10 +17,6 @@ typedef struct {
   int next;              /* the token being asked about */
 } Rewrite;
 
-bool unit_calls_member(const Unit *unit, const char *name) {
-  return table_get(&unit->member_calls, name);
-}
-
 static bool opens_record(const Code *code, int brace) {
   for (int i = brace - 1; i >= 0 && i >= brace - 2; i--)
     if (is_one_of(code->tokens.items[i]->text, "struct union")) return true;
@@ -128,25 +124,6 @@ static const char *replacement(const CToken *token, void *context) {
 static const char *apply(Rewrite *rewrite) {
   rewrite->declares_member = find_member_declarations(rewrite->code);
   return code_replace(rewrite->code, replacement, rewrite)->text;
-}
-
-/* No declaration, label or member looks like one of these. */
-static bool is_plain_use(const Code *code, int index) {
-  return code_token_is(code, index + 1, ".") ||
-         (index && is_one_of(code->tokens.items[index - 1]->text, "& sizeof = (")) ||
-         (code_token_is(code, index - 1, ",") && code_token_is(code, index + 1, ")"));
-}
-
-bool input_reads_in_place(const Generator *generator, const Unit *unit, const Input *input) {
-  if (!input->is_const || !input->body || !is_bulky(input->type) || is_wake_call(input->variable) ||
-      table_get(&generator->macro_words, input->variable))
-    return false;
-  FOR_EACH (code, unit->codes)
-    FOR_EACH (token, code->tokens)
-      if (!token->member && same(token->text, input->variable) &&
-          (token->directive || (code == input->body && !is_plain_use(code, token_index))))
-        return false;
-  return true;
 }
 
 const char *rewrite_body(const Unit *unit, const Instance *instance, const Code *body,
