@@ -253,6 +253,15 @@ static inline wake_stage *wake_stage_of(const wake_graph *graph, int rank) {
   return &graph->stages[graph->def->instances[rank].stage];
 }
 
+/* Stands for all the workers of a pool that share the queue. */
+static inline wake_seq wake_reader_head(const wake_reader *reader) {
+  return reader->share ? LOAD(reader->share->head) : LOAD(reader->head);
+}
+
+static inline int wake_readers_alike(const wake_reader *reader) {
+  return reader->share ? reader->share->reader_count : 1;
+}
+
 /* Whether a source's polls, alarms and watches may run. One that is about to be ended may not, so
  * none runs after a failed start. */
 static inline bool wake_source_may_run(const wake_node *node) {
@@ -265,9 +274,15 @@ static inline int64_t wake_graph_now(const wake_graph *graph) {
   return graph->simulation ? graph->simulation->clock : wake_clock();
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `worker` is being declared
+// NOLINTBEGIN(bugprone-macro-parentheses): `worker` and `reader` are being declared
 #define FOR_EACH_WORKER(worker, graph) \
   for (wake_worker *worker = LOAD((graph)->workers); worker; worker = worker->next)
+
+/* Visits a queue's readers, of which one stands for all that share its events. */
+#define FOR_EACH_READER(reader, queue)                                                          \
+  for (wake_reader *const *reader##_at = (queue)->readers, *reader;                             \
+       reader##_at < (queue)->readers + (queue)->reader_count && (reader = *reader##_at, true); \
+       reader##_at += wake_readers_alike(reader))
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* arena.c */

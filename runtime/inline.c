@@ -1,6 +1,7 @@
 /* Stages with `threads: 0`. Their events are queued like any others, and the sender then runs the
  * stage's loop itself, under the stage's lock. An event that would be alone in its only queue goes
- * straight to its handlers. */
+ * straight to its handlers: under the lock, an empty queue means that all earlier sends are done.
+ */
 #include "engine.h"
 
 /* A hurried caller never waits, so it fails if the stage is running already, further up this stack
@@ -26,8 +27,7 @@ static void run_until_idle(wake_worker *worker) {
   if (!worker->exited && wake_worker_is_done(worker)) wake_worker_exit(worker);
 }
 
-/* Runs a stage that has no thread. A caller that cannot enter leaves its events to the one inside.
- */
+/* A caller that cannot enter leaves its events to the one inside. */
 void wake_inline_run(wake_worker *worker, bool hurried) {
   if (hurried) STORE(worker->called, true);
   do {

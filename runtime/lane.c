@@ -88,15 +88,10 @@ void wake_queue_free(wake_queue *queue) {
   }
 }
 
-static int readers_alike(const wake_reader *reader) {
-  return reader->share ? reader->share->reader_count : 1;
-}
-
 void wake_queue_refresh(wake_queue *queue) {
   wake_seq head = ~0ULL;
-  for (int i = 0; i < queue->reader_count; i += readers_alike(queue->readers[i])) {
-    wake_reader *reader = queue->readers[i];
-    wake_seq own = reader->share ? LOAD(reader->share->head) : LOAD(reader->head);
+  FOR_EACH_READER(reader, queue) {
+    wake_seq own = wake_reader_head(reader);
     head = LESSER(head, own);
   }
   queue->head = head;
@@ -124,8 +119,9 @@ static void refill_and_wake(wake_queue *queue) {
     limit = 0;
   STORE(lane->limit, queue->sender->worker->graph->light_fences ? limit : 0);
   wake_worker_mark(queue->sender->worker, NO_FLOOR);
-  for (int i = 0; i < queue->reader_count; i += readers_alike(queue->readers[i]))
-    if (wake_one_of(queue->readers + i, readers_alike(queue->readers[i]))) STORE(lane->limit, 0);
+  for (int i = 0; i < queue->reader_count; i += wake_readers_alike(queue->readers[i]))
+    if (wake_one_of(queue->readers + i, wake_readers_alike(queue->readers[i])))
+      STORE(lane->limit, 0);
   wake_worker_mark(queue->sender->worker, queue->sender->rank);
 }
 

@@ -52,7 +52,7 @@ static bool is_quiet(const wake_node *node) {
 
 static bool queues_are_empty(const wake_loop *loop) {
   for (wake_reader *reader = loop->readers; reader; reader = reader->next_in_loop) {
-    wake_seq head = reader->share ? LOAD(reader->share->head) : LOAD(reader->head);
+    wake_seq head = wake_reader_head(reader);
     if (head != LOAD(reader->queue->lane->tail)) return false;
   }
   return true;

@@ -98,9 +98,7 @@ void wake_marker_advance(wake_marker *marker, uint64_t position) {
 /* In a pool, another worker may still be at one of the events. Its own station waits for that. */
 static bool has_come(const wake_approach *way, uint64_t round) {
   if (LOAD(way->from->passed) < round) return false;
-  if (!way->reader) return true;
-  const wake_share *share = way->reader->share;
-  return (share ? LOAD(share->head) : LOAD(way->reader->head)) >= LOAD(way->tail);
+  return !way->reader || wake_reader_head(way->reader) >= LOAD(way->tail);
 }
 
 static bool arrive(wake_station *station, uint64_t round) {

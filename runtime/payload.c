@@ -19,11 +19,9 @@ static bool is_free(const wake_queue *queue, const wake_chunk *chunk) {
   if (chunk->first == chunk->end) return true;
   if (chunk->end > queue->head) return false;
   /* A pool lets go of a slot as soon as its event begins. */
-  for (int i = 0; i < queue->reader_count; i++) {
-    wake_share *share = queue->readers[i]->share;
-    if (!share) continue;
-    if (wake_pool_is_reading(share, chunk->first, chunk->end)) return false;
-    i += share->reader_count - 1;
+  FOR_EACH_READER(reader, queue) {
+    if (reader->share && wake_pool_is_reading(reader->share, chunk->first, chunk->end))
+      return false;
   }
   return true;
 }

@@ -115,8 +115,7 @@ static int64_t count_idle_time(wake_worker *worker) {
   return passed;
 }
 
-/* Returns what this rest has cost. While it yields to the graph's other threads, it costs little.
- */
+/* Returns what this rest has cost. A yield to the graph's other threads costs little. */
 static int64_t count_waste(wake_worker *worker, wake_rest *rest) {
   int64_t passed = count_idle_time(worker);
   return rest->wasted += is_crowded(worker->graph) ? LESSER(passed, YIELD_COST) : passed;

@@ -10,10 +10,9 @@
  *  - A ring with several readers waits for the slowest, and the same holds for each.
  *  - In a pool, the slot in the way is unclaimed, and any worker may take it; or it is claimed by a
  *    worker that runs, since a waiting one would have a floor above p.
- *  - An `after` reader waits for instances that rank above p too. They may take the event and
- * flush.
+ *  - An `after` reader waits for instances that rank above p too, so they may take and flush.
  *  - An ordered pool's ranks are adjacent, so its receivers rank above all of it. They wait only
- * for the oldest open claim, and always read the queues of the worker that holds it.
+ *    for the oldest open claim, and always read the queues of the worker that holds it.
  *  - A suspended receiver ranks above p, so its alarm or watch may run and resume it.
  *  - `feedback` and `merge` never wait, and a host thread waits with no lock held. */
 #include "engine.h"

@@ -23,7 +23,7 @@ int wake_reader_index(const wake_reader *reader) {
 }
 
 wake_seq wake_reader_depth(const wake_reader *reader) {
-  wake_seq head = reader->share ? LOAD(reader->share->head) : LOAD(reader->head);
+  wake_seq head = wake_reader_head(reader);
   wake_seq depth = WAKE_PEEK(reader->queue->lane->tail) - head;
   return LESSER(depth, reader->queue->capacity);
 }

@@ -24,14 +24,6 @@ int wake_reader_index(const wake_reader *reader);
 /* Numbers the graph's queues, and returns false without memory. */
 bool wake_queues_number(wake_graph *graph);
 
-/* Visits each queue's readers, of which one stands for all that share its events. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): `reader` is declared, not evaluated. */
-#define FOR_EACH_READER(reader, queue)                                                          \
-  for (wake_reader *const *reader##_at = (queue)->readers, *reader;                             \
-       reader##_at < (queue)->readers + (queue)->reader_count && (reader = *reader##_at, true); \
-       reader##_at += reader->share ? reader->share->reader_count : 1)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* server.c: a server may be without a graph for a while, and then answers 503. */
 void wake_metrics_aim(wake_metrics_server *server, wake_graph *graph);
 

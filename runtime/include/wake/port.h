@@ -61,11 +61,15 @@ typedef struct {
   wake_lane lane;
 } wake_simple_port;
 
+WAKE_INLINE wake_lane *wake_simple_lane(wake_port *port) {
+  return &((wake_simple_port *)(void *)port)->lane;
+}
+
 /* The fast path for such an input. On false, nothing was sent: use wake_port_send(). */
 WAKE_INLINE bool wake_port_push(wake_port *port, const void *event, size_t size) {
   wake_seat *seat = wake_port_enter(port);
   if (WAKE_UNLIKELY(!seat)) return false;
-  wake_lane *lane = &((wake_simple_port *)(void *)port)->lane;
+  wake_lane *lane = wake_simple_lane(port);
   wake_seq number = lane->tail;
   bool fits = number < lane->room;
   if (WAKE_LIKELY(fits)) {
@@ -81,7 +85,7 @@ WAKE_API int wake_sender_confirm(wake_port *port);
 
 /* Not atomic where it need not be, so that the tail stays in a register round the sender's loop. */
 WAKE_INLINE bool wake_sender_has_room(wake_port *port) {
-  wake_lane *lane = &((wake_simple_port *)(void *)port)->lane;
+  wake_lane *lane = wake_simple_lane(port);
 #if WAKE_PLAIN_TAIL
   return WAKE_LIKELY(lane->tail < *(volatile wake_seq *)&port->room);
 #else
@@ -92,13 +96,13 @@ WAKE_INLINE bool wake_sender_has_room(wake_port *port) {
 /* Follows each slow path: with the tail known on every path, no send loads it. */
 WAKE_INLINE int wake_sender_result(wake_port *port WAKE_UNUSED, int result) {
 #if WAKE_PLAIN_TAIL
-  __asm__ volatile("" : : "r"(((wake_simple_port *)(void *)port)->lane.tail));
+  __asm__ volatile("" : : "r"(wake_simple_lane(port)->tail));
 #endif
   return result;
 }
 
 WAKE_INLINE int wake_sender_push(wake_port *port, const void *event, size_t size) {
-  wake_lane *lane = &((wake_simple_port *)(void *)port)->lane;
+  wake_lane *lane = wake_simple_lane(port);
   wake_seq number = lane->tail;
   memcpy(wake_lane_slot(lane, number, size), event, size);
   if (WAKE_LIKELY(!wake_lane_store_tail(lane, number + 1))) return WAKE_OK;
