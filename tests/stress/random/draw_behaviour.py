@@ -14,9 +14,9 @@ def add_behaviour(graph, node):
     rate = graph.random.choice([0, 0.5, 0.5, 1])
     node.hooks = graph.some(rate, "ON_START", "ON_FLUSH", "ON_COMPLETED", "ON_ERROR", "ON_CLOSE")
     node.traits |= graph.some(0.7, "CAN_FAIL") | graph.some(0.25, "PARTS")
-    node.style = graph.some(0.3, "in body", "shared state", "emitf") | graph.some(
-        0.1, "large state", "asks"
-    )
+    node.style = graph.some(
+        0.3, "in body", "shared state", "emitf", "emits a variable"
+    ) | graph.some(0.1, "large state", "asks")
     if node.has("SOURCE"):
         add_source_behaviour(graph, node)
     else:

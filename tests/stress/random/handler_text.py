@@ -62,6 +62,8 @@ def deeds_of(node):
         call, to = ("_to(other, ", "EMIT_OTHER") if port else ("(", "EMIT")
         if made == "Bytes" and "emitf" in node.style:
             deeds[to] = f'emitf{call}"%s", make_String(self->me.ticket))'
+        elif "emits a variable" in node.style:
+            deeds[to] = f"{{ {made} made = make_{made}(self->me.ticket); emit{call}made); }}"
         else:
             deeds[to] = f"emit{call}make_{made}(self->me.ticket))"
         if "in body" in node.style:
@@ -85,11 +87,13 @@ def input_body(graph, node, index):
     is_amount = any(
         wire.input == index and wire.has("SUMS", "ORS") for wire in graph.wires_into(node)
     )
+    # wakec reads a large event in place only if it sees that no macro could be given its name.
+    reading = f"read_{taken}(*&event)"
     lines = [entering(node, "ON_EVENT")]
     if is_amount:
         lines.append(f"take_amount(&self->me, {index}, event);")
     else:
-        lines += [f"Ticket ticket = read_{taken}(event);", f"take(&self->me, {index}, ticket);"]
+        lines += [f"Ticket ticket = {reading};", f"take(&self->me, {index}, ticket);"]
     if node.has("COUNTS"):
         lines.append("count(taken, 1); observe(waits, 1);" if node.id % 2 else "count(taken, 2);")
     if "asks" in node.style:
@@ -105,9 +109,7 @@ def input_body(graph, node, index):
         deeds_of(node) if "in body" in node.style and index == 0 else f"{graph.name}_act(self);"
     )
     if not is_amount:
-        lines.append(
-            f'expect(read_{taken}(event) == ticket, "an event lasts until its body returns");'
-        )
+        lines.append(f'expect({reading} == ticket, "an event lasts until its body returns");')
     if "changes its event" in node.style:
         lines.append("explicit_bzero(&event, sizeof event);")
     return "\n    ".join(lines)
