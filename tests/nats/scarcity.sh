@@ -12,7 +12,8 @@ check_relayed() { ((status)) || expect_lines stdout 0; }
 
 test_all_four_handlers() {
   serve
-  refuse_in_turn check_relayed relay --url "$url"
+  # In a subshell, its trap does not replace the one that ends the server.
+  (refuse_in_turn check_relayed relay --url "$url")
 }
 
 run_tests

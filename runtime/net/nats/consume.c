@@ -134,9 +134,10 @@ wake_nats_consumer *wake_nats_consumer_open(wake_node *node, wake_marker *marker
   nats_link *link = &consumer->inbox.link;
   set_up(consumer, marker);
   wake_marker_listen(marker, &(wake_marker_listener){on_taken, on_handled, on_closed, consumer});
-  bool is_open = check_options(link) && wake_inbox_init(&consumer->inbox) &&
-                 wake_nats_start(link) && wake_nats_watch(link);
-  return is_open ? consumer : NULL;
+  if (!check_options(link) || !wake_inbox_init(&consumer->inbox) || !wake_nats_start(link))
+    return NULL;
+  wake_nats_watch(link);
+  return consumer;
 }
 
 void wake_nats_consumer_end(wake_nats_consumer *consumer) {

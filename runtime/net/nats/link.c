@@ -97,10 +97,9 @@ static void hear_bell(void *context) {
   if (!wake_nats_report(link)) link->role->answer(link);
 }
 
-bool wake_nats_watch(nats_link *link) {
-  if (!link->watch.node)
-    wake_watch_start(link->node, &link->watch, link->bell, WAKE_READ, hear_bell, link);
-  return !link->node->failed;
+void wake_nats_watch(nats_link *link) {
+  if (link->watch.node) return;
+  wake_watch_start(link->node, &link->watch, link->bell, WAKE_READ, hear_bell, link);
 }
 
 void wake_nats_stop(nats_link *link, int64_t patience) {

@@ -108,8 +108,8 @@ void *wake_nats_create(wake_node *node, const wake_nats_options *options, const 
                        size_t size);
 /* Starts the keeper, and waits until it is ready or the graph stops. */
 bool wake_nats_start(nats_link *link);
-/* False if that has failed the node. */
-bool wake_nats_watch(nats_link *link);
+/* If this fails the node, its `on close` still runs. */
+void wake_nats_watch(nats_link *link);
 /* Fails the node, and returns true, if the link has failed. */
 bool wake_nats_report(nats_link *link);
 /* Ends the keeper, which may spend `patience` on what it owes. */

@@ -69,8 +69,10 @@ wake_nats_subscriber *wake_nats_subscriber_open(wake_node *node, const wake_nats
   nats_link *link = &subscriber->inbox.link;
   if (wake_nats_check_subject(link, options->subject, true) &&
       (!wake_is_given(options->group) || wake_nats_check_subject(link, options->group, false)) &&
-      wake_inbox_init(&subscriber->inbox) && wake_nats_start(link) && wake_nats_watch(link))
+      wake_inbox_init(&subscriber->inbox) && wake_nats_start(link)) {
+    wake_nats_watch(link);
     return subscriber;
+  }
   wake_nats_subscriber_close(subscriber);
   return NULL;
 }
