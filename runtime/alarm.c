@@ -66,6 +66,7 @@ static void fire_first(wake_node *node, int64_t now) {
   if (def->period) {
     int64_t period = def->period(node->worker->graph->values);
     set(node, timer.alarm, wake_time_after(now, period - (now - timer.due) % period));
+    if (node->member && !wake_loop_admits_tick(node->member)) return;
   } else {
     wake_cancel(node, timer.alarm);
   }

@@ -177,6 +177,7 @@ typedef struct wake_waiter {
 typedef struct {
   pthread_mutex_t lock;
   int restless; /* members that are not quiet */
+  int ticking;  /* of those, the ones that only an `every` has stirred */
   wake_reader *readers;
   bool done; /* atomic */
 } wake_loop;
@@ -186,6 +187,7 @@ typedef struct wake_member {
   wake_loop *loop;
   struct wake_member *next;
   bool quiet, busy; /* as the others know it; as the worker last found it */
+  bool ticking;
 } wake_member;
 
 typedef enum {
@@ -452,6 +454,8 @@ void wake_order_limit(wake_reader *reader, wake_seq head, wake_offer *offer);
 bool wake_loop_join(wake_node *node);
 void wake_loop_add_reader(wake_reader *reader);
 void wake_loop_stir(wake_member *member);
+/* Stirs the member for an `every`; or says that this tick must be left out. */
+bool wake_loop_admits_tick(wake_member *member);
 void wake_loops_report(wake_worker *worker);
 
 /* marker.c */

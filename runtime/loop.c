@@ -3,7 +3,10 @@
  * A worker says that it is quiet, under the loop's lock, when its part of the loop has no input
  * from outside, no alarm and no flush left. It takes that back, under the lock, before it runs any
  * body of the loop. So whoever holds the lock and finds all quiet knows that no queue inside the
- * loop can change; if they are all empty, the loop is done. */
+ * loop can change; if they are all empty, the loop is done.
+ *
+ * An `every` stirs its worker again and again, so several workers might never be quiet at once. A
+ * quiet worker therefore leaves its ticks out while only the ticks of others keep the loop open. */
 #include "engine.h"
 
 static wake_member *find_member(const wake_worker *worker, const wake_loop *loop) {
@@ -58,11 +61,26 @@ static bool queues_are_empty(const wake_loop *loop) {
   return true;
 }
 
-static void fall_quiet(wake_member *member) {
+bool wake_loop_admits_tick(wake_member *member) {
+  if (!member->quiet) return true;
   wake_loop *loop = member->loop;
   pthread_mutex_lock(&loop->lock);
-  member->quiet = true;
-  if (--loop->restless == 0 && !LOAD(loop->done) && queues_are_empty(loop)) {
+  bool admits = !loop->ticking || loop->restless > loop->ticking || !queues_are_empty(loop);
+  member->quiet = !admits;
+  member->ticking = admits;
+  loop->restless += admits;
+  loop->ticking += admits;
+  pthread_mutex_unlock(&loop->lock);
+  return admits;
+}
+
+static void tell_others(wake_member *member) {
+  wake_loop *loop = member->loop;
+  pthread_mutex_lock(&loop->lock);
+  loop->ticking -= member->ticking;
+  member->ticking = false;
+  member->quiet = !member->busy;
+  if (member->quiet && --loop->restless == 0 && !LOAD(loop->done) && queues_are_empty(loop)) {
     STORE(loop->done, true);
     for (wake_reader *reader = loop->readers; reader; reader = reader->next_in_loop)
       wake_worker_notify(reader->worker);
@@ -79,5 +97,5 @@ void wake_loops_report(wake_worker *worker) {
     if (node->member && !is_quiet(node)) node->member->busy = true;
   }
   for (wake_member *member = worker->members; member; member = member->next)
-    if (!member->busy && !member->quiet) fall_quiet(member);
+    if (!member->quiet && (!member->busy || member->ticking)) tell_others(member);
 }
