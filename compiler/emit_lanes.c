@@ -88,9 +88,10 @@ static void emit_merge(Generator *generator, const Lane *lane) {
     write_at(&generator->writer, lane->wire->span,
              "  if (wake_older) wake_event = ", merged_value(lane->wire), ";");
   if (type->borrows)
-    PUT("  WAKE_KEEP_IN(%s, wake_event, wake_lane_sender(wake_to));\n"
+    PUT("  if (!WAKE_KEEP_IN(%s, wake_event)) {\n    WAKE_FORGET_IN(%s, wake_event);\n"
+        "    wake_lane_fail_to_merge(wake_to, wake_older);\n    return;\n  }\n"
         "  if (wake_older) WAKE_FORGET_IN(%s, *wake_older);\n",
-        visitor_of(generator, type), visitor_of(generator, type));
+        visitor_of(generator, type), visitor_of(generator, type), visitor_of(generator, type));
   PUT("  if (wake_older) {\n    *wake_older = wake_event;\n    wake_lane_merged(wake_to);\n"
       "    return;\n  }\n");
 }
@@ -184,13 +185,11 @@ static void emit_deliveries(Generator *generator, const LaneReader *reader,
   const Type *type = channel->output->type;
   bool is_lent = type->borrows && !is_merged(channel->lane);
   if (is_shared(channel->lane, reader)) PUT("      wake_batch_copied(wake_taken, wake_i);\n");
-  if (is_lent)
-    PUT("      WAKE_LEND(%s, wake_event, &%s);\n", visitor_of(generator, type),
-        node_in_stage(generator, reader->receivers.items[0]));
+  if (is_lent) PUT("      WAKE_LEND(%s, wake_event);\n", visitor_of(generator, type));
   FOR_EACH (wire, reader->wires)
     if (generator->plan->channel_of[wire->index] == channel)
       emit_delivery(generator, wire, "wake_taken->sender", "      ");
-  if (is_lent) PUT("      WAKE_TAKE_BACK(%s, wake_event);\n", visitor_of(generator, type));
+  if (is_lent) PUT("      WAKE_TAKE_BACK();\n");
   emit_forget(generator, channel);
 }
 

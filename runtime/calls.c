@@ -24,17 +24,23 @@ char *const *wake_arguments(const wake_node *node, int *count) {
 
 static const char no_copy[1];
 
-wake_bytes wake_duplicate(wake_node *node, const char *data, size_t size) {
+wake_bytes wake_duplicate(const char *data, size_t size) {
   int saved = errno;
   char *copy = malloc(size + 1);
   errno = saved;
-  if (!copy) {
-    wake_node_fault(node, ENOMEM, "out of memory for a copy of an event");
-    return (wake_bytes){no_copy, 0};
-  }
+  if (!copy) return (wake_bytes){no_copy, 0};
   if (size) memcpy(copy, data, size);
   copy[size] = '\0';
   return (wake_bytes){copy, size};
+}
+
+void wake_fail_to_keep(wake_node *node) {
+  int saved = errno;
+  bool knew_of_failure = wake_node_left_its_body(node);
+  errno = ENOMEM;
+  wake_fail(node, NULL, 0, "out of memory for a copy of an event");
+  node->failed_unawares = !knew_of_failure;
+  errno = saved;
 }
 
 void wake_release(const char *data) {

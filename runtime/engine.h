@@ -246,6 +246,11 @@ static inline wake_node *wake_node_at(const wake_worker *worker, int rank) {
   return (wake_node *)(void *)(worker->memory + worker->graph->def->instances[rank].offset);
 }
 
+/* It called fail(). After any other failure of its own, its body ran on to the end. */
+static inline bool wake_node_left_its_body(const wake_node *node) {
+  return node->failed_itself && !node->failed_unawares;
+}
+
 /* Tells the profiler whose time this is; NO_FLOOR for the engine's own. */
 static inline void wake_worker_mark(const wake_worker *worker, int rank) {
   if (worker->probe) WAKE_POKE(worker->probe->running, rank);

@@ -83,7 +83,7 @@ static bool start_values(wake_graph *graph) {
   if (def->init) def->init(graph->values);
   if (LOAD(graph->failed)) return false;
   if (def->start) def->start(graph->values);
-  graph->values_started = !((wake_node *)graph->values)->failed_itself;
+  graph->values_started = !wake_node_left_its_body(graph->values);
   if (LOAD(graph->failed)) return false;
   if (def->bind) def->bind(graph->values);
   return true;

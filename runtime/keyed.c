@@ -84,7 +84,7 @@ bool wake_key_start(wake_key *key) {
   if (key->status == WAKE_RUNNING && !node->failed_itself) return true;
   WAKE_COUNT(node->refused, 1);
   stop_taking_events(key);
-  if (node->failed_itself && !node->failed_unawares)
+  if (wake_node_left_its_body(node))
     remove_key(key);
   else
     wake_key_settle(key);

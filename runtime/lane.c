@@ -254,7 +254,10 @@ void wake_lane_merged(wake_lane *lane) {
   pthread_mutex_unlock(&lane->queue->lock);
 }
 
-wake_node *wake_lane_sender(const wake_lane *lane) { return lane->queue->sender; }
+void wake_lane_fail_to_merge(wake_lane *lane, const void *untaken) {
+  if (untaken) pthread_mutex_unlock(&lane->queue->lock);
+  wake_node_fault(lane->queue->sender, ENOMEM, "out of memory for a merged event");
+}
 
 /* Called by a reader that has just stored its head. */
 void wake_queue_release(wake_queue *queue) {

@@ -84,7 +84,7 @@ static void start(wake_node *node) {
     wake_start_periods(node, node);
     if (node->def->start && !node->failed_itself) node->def->start(node);
     /* A body that ran to its end has left what it opened for `on close`. */
-    node->started = !node->failed_itself || node->failed_unawares;
+    node->started = !wake_node_left_its_body(node);
   }
   if (!node->started || node->failed_itself) STORE(graph->start_failed, true);
   wake_start_passed(graph);

@@ -48,7 +48,7 @@ static void begin(wake_node *node, wake_watch *watch, int fd, int events, wake_b
 void wake_watch_start(wake_node *node, wake_watch *watch, int fd, int events, wake_body *body,
                       void *self) {
   int saved = errno;
-  bool knew_of_failure = node->failed_itself && !node->failed_unawares;
+  bool knew_of_failure = wake_node_left_its_body(node);
   begin(node, watch, fd, events, body, self, wake_can_poll(fd));
   node->failed_unawares = node->failed_itself && !knew_of_failure;
   errno = saved;

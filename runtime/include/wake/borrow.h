@@ -16,11 +16,13 @@ typedef struct {
   wake_action action;
   size_t extent;
   char *to;
-  wake_node *node;
+  bool failed; /* something could not be kept, and is now empty */
 } wake_visit;
 
-/* A copy with a NUL after it. Without memory it fails the graph, and the copy is empty. */
-WAKE_API wake_bytes wake_duplicate(wake_node *node, const char *data, size_t size);
+/* A copy with a NUL after it. Without memory, the copy is empty. */
+WAKE_API wake_bytes wake_duplicate(const char *data, size_t size);
+/* Ends the instance that could not keep something, though its body runs on. */
+WAKE_API void wake_fail_to_keep(wake_node *node);
 WAKE_API void wake_release(const char *data);
 
 /* Point a param at a copy that lasts as long as the graph. */
@@ -57,7 +59,9 @@ WAKE_INLINE void wake_visit_bytes(wake_bytes *bytes, wake_visit *visit) {
     bytes->data = visit->to;
     visit->to += bytes->size;
   } else if (visit->action == WAKE_KEEP) {
-    *bytes = wake_duplicate(visit->node, bytes->data, bytes->size);
+    size_t size = bytes->size;
+    *bytes = wake_duplicate(bytes->data, size);
+    visit->failed |= bytes->size != size;
   } else {
     wake_release(bytes->data);
   }
@@ -85,17 +89,18 @@ WAKE_INLINE void wake_visit_nothing(const void *value, wake_visit *visit) {
 
 #define WAKE_EXTENT(visitor, value) WAKE_VISIT(visitor, value, WAKE_MEASURE).extent
 #define WAKE_MOVE_TO(visitor, value, space) WAKE_VISIT(visitor, value, WAKE_MOVE, .to = (space)).to
-#define WAKE_KEEP_IN(visitor, value, owner) \
-  (void)WAKE_VISIT(visitor, value, WAKE_KEEP, .node = (owner))
+#define WAKE_KEEP_IN(visitor, value) (!WAKE_VISIT(visitor, value, WAKE_KEEP).failed)
 #define WAKE_FORGET_IN(visitor, value) (void)WAKE_VISIT(visitor, value, WAKE_FORGET)
 
 /* Under AddressSanitizer a receiver borrows a copy on the heap, so a stale borrow is reported. */
 #if WAKE_ADDRESS_SANITIZER
-#define WAKE_LEND(visitor, value, owner) WAKE_KEEP_IN(visitor, value, owner)
-#define WAKE_TAKE_BACK(visitor, value) WAKE_FORGET_IN(visitor, value)
+#define WAKE_LEND(visitor, value)                                          \
+  char *wake_loan = (char *)__builtin_malloc(WAKE_EXTENT(visitor, value)); \
+  if (wake_loan) (void)WAKE_MOVE_TO(visitor, value, wake_loan)
+#define WAKE_TAKE_BACK() __builtin_free(wake_loan)
 #else
-#define WAKE_LEND(visitor, value, owner) (void)0
-#define WAKE_TAKE_BACK(visitor, value) (void)0
+#define WAKE_LEND(visitor, value) (void)0
+#define WAKE_TAKE_BACK() (void)0
 #endif
 
 #endif

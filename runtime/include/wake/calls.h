@@ -60,11 +60,11 @@ WAKE_INLINE void wake_visit_chars(char **string, wake_visit *visit) {
       default: wake_visit_nothing)
 // clang-format on
 
-#define WAKE_KEEP_CALL(...)                                         \
-  __extension__({                                                   \
-    WAKE_COPY_OF(wake_kept, __VA_ARGS__);                           \
-    WAKE_KEEP_IN(WAKE_VISITOR_OF(wake_kept), wake_kept, WAKE_NODE); \
-    wake_kept;                                                      \
+#define WAKE_KEEP_CALL(...)                                                                 \
+  __extension__({                                                                           \
+    WAKE_COPY_OF(wake_kept, __VA_ARGS__);                                                   \
+    if (!WAKE_KEEP_IN(WAKE_VISITOR_OF(wake_kept), wake_kept)) wake_fail_to_keep(WAKE_NODE); \
+    wake_kept;                                                                              \
   })
 
 #define WAKE_FORGET_CALL(...)                                \

@@ -61,7 +61,8 @@ WAKE_API size_t wake_lane_put_many(wake_lane *lane, const void *events, size_t c
  * keeps off it until wake_lane_merged(). */
 WAKE_API void *wake_lane_untaken(wake_lane *lane);
 WAKE_API void wake_lane_merged(wake_lane *lane);
-WAKE_API wake_node *wake_lane_sender(const wake_lane *lane);
+/* Instead of that, if there was no memory for the event. Fails the graph. */
+WAKE_API void wake_lane_fail_to_merge(wake_lane *lane, const void *untaken);
 
 /* The reader has a copy of every line that we are about to write. Asking for them ahead of time
  * keeps the stores from waiting one by one. */
