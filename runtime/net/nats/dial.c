@@ -4,7 +4,7 @@
 #include "link.h"
 
 /* A server that has gone without a word is noticed after three pings. */
-enum { PING_MS = 10000, WRITE_MS = 10000, BUFFER_BYTES = 128 << 10 };
+enum { PING_MS = 10000, WRITE_MS = 10000, BUFFER_BYTES = 128 << 10, ERROR_BYTES = 256 };
 
 /* The user's files. They are read for each connection, so that they can be renewed. */
 typedef struct {
@@ -21,13 +21,29 @@ static void on_closed(natsConnection *connection, void *context) {
   nats_unlock(link);
 }
 
+/* libnats shows its own buffer, which the server's next error overwrites under a lock that only its
+ * calls take. So this copies until nothing has changed from one call to the next. */
+__attribute__((no_sanitize("thread"))) static void copy_last_error(natsConnection *connection,
+                                                                   char copy[ERROR_BYTES]) {
+  for (bool changed = true; changed;) {
+    const char *text = NULL;
+    natsConnection_GetLastError(connection, &text);
+    changed = false;
+    for (int i = 0; i < ERROR_BYTES - 1 && (!i || copy[i - 1]); i++) {
+      char letter = ((const volatile char *)text)[i];
+      changed |= copy[i] != letter;
+      copy[i] = letter;
+    }
+  }
+}
+
 /* The server drops what it does not permit, and only says so here. */
 static void on_error(natsConnection *connection, natsSubscription *subscription, natsStatus status,
                      void *link) {
   (void)subscription;
-  const char *text = NULL;
+  char text[ERROR_BYTES] = "";
   if (status != NATS_NOT_PERMITTED) return;
-  natsConnection_GetLastError(connection, &text);
+  copy_last_error(connection, text);
   wake_nats_fail(link, "the server refuses: %s", text);
 }
 

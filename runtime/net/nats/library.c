@@ -32,6 +32,9 @@ static void begin_handshake(const SSL *tls, int where, int result) {
   struct timeval limit = {.tv_sec = ANSWER_MS / 1000};
   setsockopt(SSL_get_fd(tls), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
   setsockopt(SSL_get_fd(tls), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+  /* Else the thread that reads would answer a closed socket with an alert, beside one that writes.
+   * A stream that is cut short is a lost connection either way. */
+  SSL_set_options((SSL *)tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
   if (attempt->trusted)
     SSL_CTX_set1_cert_store(SSL_get_SSL_CTX(tls), SSL_CTX_get_cert_store(attempt->trusted));
   if (!attempt->tls && SSL_up_ref((SSL *)tls)) attempt->tls = (SSL *)tls;
