@@ -486,8 +486,7 @@ bool wake_flush_above(wake_worker *worker, int floor);
 /* inline.c */
 void wake_inline_run(wake_worker *worker, bool hurried);
 /* Hands the events straight to their handlers if that keeps every order, and returns how many. */
-size_t wake_inline_deliver(wake_worker *input, const bool *shut, const void *events, size_t count,
-                           bool hurried);
+size_t wake_inline_deliver(wake_worker *input, const void *events, size_t count, bool hurried);
 void wake_inline_run_fed(wake_worker *input, bool hurried);
 bool wake_inline_has_room(wake_worker *input);
 

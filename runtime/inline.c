@@ -2,7 +2,7 @@
  * stage's loop itself, under the stage's lock. An event that would be alone in its only queue goes
  * straight to its handlers: under the lock, an empty queue means that all earlier sends are done.
  */
-#include "engine.h"
+#include "door.h"
 
 /* A hurried caller never waits, so it fails if the stage is running already, further up this stack
  * or on another thread. */
@@ -46,14 +46,14 @@ static wake_reader *sole_reader(const wake_worker *input) {
 }
 
 /* While the input is not shut the reader cannot have finished, and the lock keeps it so. */
-size_t wake_inline_deliver(wake_worker *input, const bool *shut, const void *events, size_t count,
-                           bool hurried) {
+size_t wake_inline_deliver(wake_worker *input, const void *events, size_t count, bool hurried) {
   wake_reader *reader = sole_reader(input);
   wake_inside inside;
   if (!reader || input->graph->simulation || !enter(reader->worker, hurried, &inside)) return 0;
   wake_worker *worker = reader->worker;
   size_t delivered = 0;
-  if (!LOAD(*shut) && !worker->suspensions && LOAD(reader->queue->lane->tail) == reader->head) {
+  if (!LOAD(input->door->shut) && !worker->suspensions &&
+      LOAD(reader->queue->lane->tail) == reader->head) {
     wake_worker_enter(worker, reader->rank);
     delivered = reader->def->drain(worker->memory, events, count, &reader->batch);
     WAKE_COUNT(reader->queue->bypassed, delivered);

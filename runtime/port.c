@@ -50,8 +50,8 @@ static bool try_to_send(void *context) {
   if (LOAD(door->shut)) return true;
   if (!door->def->feeds_inline) return put(send);
   if (send->hurried && !wake_inline_has_room(door->worker)) return false;
-  if (accept_events(send, wake_inline_deliver(door->worker, &door->shut, next_events(send),
-                                              next_count(send), send->hurried)))
+  if (accept_events(send, wake_inline_deliver(door->worker, next_events(send), next_count(send),
+                                              send->hurried)))
     return true;
   if (!put(send)) return false;
   wake_inline_run_fed(door->worker, send->hurried);
